@@ -1,0 +1,1 @@
+"""Turn raw text and word lists into a named-entity recogniser."""

@@ -1,0 +1,1 @@
+"""Label sets, lattices of allowed labels, and their Parquet store."""

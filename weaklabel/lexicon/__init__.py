@@ -1,0 +1,1 @@
+"""Dictionaries, matching and rules."""

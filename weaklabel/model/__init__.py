@@ -1,0 +1,1 @@
+"""The CRF, encoders, training and prediction. The only package that imports torch."""

@@ -1,0 +1,1 @@
+"""Scores, coverage, tables and pages."""

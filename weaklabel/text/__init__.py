@@ -1,0 +1,1 @@
+"""Documents in, normalisation with an offset map, and sentences."""
