@@ -1,0 +1,129 @@
+"""Normaliser, dictionaries and rules together: all that it takes to label text without a model."""
+
+from __future__ import annotations
+
+import base64
+import json
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from weaklabel import limits
+from weaklabel.lexicon.dictionary import Dictionary, WordList, dictionary_files
+from weaklabel.lexicon.matcher import Matcher, Matches
+from weaklabel.lexicon.rules import DEFAULT_RULES, RuleSet
+from weaklabel.lexicon.spans import Spans
+from weaklabel.outputs import PathLike
+from weaklabel.text.characters import slices
+from weaklabel.text.document import Document, Entity
+from weaklabel.text.normalizer import Normalized, Normalizer
+from weaklabel.text.patterns import Text
+from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
+
+Dictionaries = PathLike | Iterable[PathLike] | None
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """What the dictionaries and rules find in a batch, at normalised positions."""
+
+    spans: Spans
+    """After the rules. Blocked phrases are among them."""
+    matches: Matches
+    """Before the rules."""
+    rivals: Matches
+    """The losing matches, where forward and backward matching disagree."""
+
+
+class Labeller:
+    def __init__(self, normalizer: Normalizer, word_lists: Sequence[WordList] = (), rules: RuleSet | None = None):
+        self.normalizer = normalizer
+        self.rules = rules or RuleSet()
+        self.dictionary = Dictionary(word_lists, normalizer, self.rules.new_types)
+        self.types = self.dictionary.types
+        self._matcher = Matcher(self.dictionary.terms)
+        # A rule makes only types that are in use, so forestry rules leave other domains alone.
+        self._rules = [rule for rule in self.rules.rule if rule.type is None or rule.type in self.types]
+        self.sources = [*self.dictionary.sources, *(f"rule:{rule.name}" for rule in self._rules)]
+        self.labels = np.array([kind[0] for kind in self.dictionary.kinds], object)
+        """The leading type of each kind."""
+
+    @classmethod
+    def load(
+        cls,
+        dictionaries: Dictionaries = None,
+        rules: PathLike = DEFAULT_RULES,
+        rewrites: PathLike | RewriteTable = DEFAULT_REWRITES,
+        encoding: str | None = None,
+    ) -> Labeller:
+        """From what `--dict`, `--rules` and `--rewrites` take."""
+        word_lists = [file.read(encoding) for file in dictionary_files(dictionaries)]
+        return cls(Normalizer.load(rewrites), word_lists, RuleSet.load(rules))
+
+    def label(self, text: Text) -> Labelling:
+        dictionary = self.dictionary
+        matches, rivals = self._matcher.match(text.codes)
+        terms = matches.terms
+        spans = Spans(
+            matches.starts, matches.ends, dictionary.kind[terms], dictionary.source[terms], dictionary.canonical[terms]
+        )
+        for source, rule in enumerate(self._rules, len(dictionary.sources)):
+            spans = rule.apply(text, spans, dictionary, source)
+        return Labelling(spans, matches, rivals)
+
+    def names(self, text: Normalized, spans: Spans) -> Spans:
+        """The spans that are entities: not blocked, and not just a piece of what a rewrite put in."""
+        return spans[(spans.kinds > 0) & ~text.splits_rewrite(spans.starts) & ~text.splits_rewrite(spans.ends)]
+
+    def tag(self, documents: Sequence[Document]) -> list[Document]:
+        """The documents with the entities that matching finds: the paper's Dict-Matched."""
+        text = self.normalizer([document.text for document in documents])
+        spans = self.names(text, self.label(text).spans)
+        starts, ends = text.to_original(spans.starts, spans.ends)
+        owners = np.searchsorted(text.original_bounds, starts, side="right") - 1
+        found: list[list[Entity]] = [[] for _ in documents]
+        for owner, start, name, label, canonical in zip(
+            owners.tolist(),
+            (starts - text.original_bounds[owners]).tolist(),
+            slices(text.original, starts, ends),
+            self.labels[spans.kinds],
+            spans.canonicals,
+            strict=True,
+        ):
+            found[owner].append(Entity(start, start + len(name), label, name, None, canonical or None))
+        return [Document(d.id, d.text, tuple(entities)) for d, entities in zip(documents, found, strict=True)]
+
+    def canonical_names(self, names: Sequence[str]) -> list[str | None]:
+        """For each name, its canonical name if the dictionaries and rules know the whole of it."""
+        distinct = list(dict.fromkeys(names))
+        known = {
+            document.text: entity.canonical
+            for document in self.tag([Document("", name) for name in distinct])
+            for entity in document.entities
+            if entity.text == document.text
+        }
+        return [known.get(name) for name in names]
+
+    def settings(self) -> dict[str, Any]:
+        """Everything that `from_settings` needs, as JSON values."""
+        lists = json.dumps([vars(word_list) for word_list in self.dictionary.word_lists], ensure_ascii=False)
+        return {
+            "rewrites": self.normalizer.rewrites.model_dump(mode="json"),
+            "rules": self.rules.model_dump(mode="json"),
+            "dictionaries": base64.b64encode(zlib.compress(lists.encode(), 1)).decode(),
+        }
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> Labeller:
+        lists = zlib.decompressobj().decompress(base64.b64decode(settings["dictionaries"]), limits.STORED_DICTIONARIES)
+        return cls(
+            Normalizer(RewriteTable.model_validate(settings["rewrites"])),
+            [WordList(**columns) for columns in json.loads(lists)],
+            RuleSet.model_validate(settings["rules"]),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_settings, (self.settings(),)

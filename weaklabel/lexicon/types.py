@@ -1,0 +1,38 @@
+"""Entity type names, spelled one way wherever they are read."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import cache, lru_cache
+
+from weaklabel.bundled_files import bundled
+from weaklabel.errors import UserError
+from weaklabel.text.tables import read_rows
+
+# The type of a phrase that must not be labelled.
+BLOCKED = "O"
+
+
+@lru_cache(maxsize=4096)
+def type_name(raw: str) -> str:
+    """Return the type that `raw` names: `PEST` for ` pest `, `pests` or `害虫`."""
+    name = _fold(raw)
+    if not name or name == "*" or "|" in name:
+        raise UserError(f"{raw[:40]!r} cannot be a type. Use a name such as PEST, without | and not just *.")
+    return _everyday_names().get(name, name)
+
+
+def is_bundled_type(raw: str) -> bool:
+    """Tell whether `raw` names one of the types in the table of everyday names."""
+    return _fold(raw) in _everyday_names()
+
+
+def _fold(raw: str) -> str:
+    visible = "".join(character for character in raw if unicodedata.category(character) not in ("Cf", "Cs"))
+    return "_".join(unicodedata.normalize("NFKC", visible).upper().split())
+
+
+@cache
+def _everyday_names() -> dict[str, str]:
+    rows = [cells for _, cells in read_rows(bundled("dictionaries/type-names.tsv"), "utf-8")]
+    return {_fold(name): row[0] for row in rows if not row[0].startswith("#") for name in " ".join(row).split()}

@@ -1,0 +1,16 @@
+"""Stated limits, all far above real use. Input past one is refused with a message."""
+
+# Characters in one document, and so in one line or table cell.
+MAX_DOCUMENT_LENGTH = 100_000_000
+
+# Characters in one dictionary term. The longest chemical names have about a hundred.
+MAX_TERM_LENGTH = 200
+
+# Entity types in one run. The CRF's work grows with the square of this number.
+MAX_TYPES = 500
+
+# Bytes in an .xlsx file once unpacked: a small archive can unpack to more than a laptop's memory.
+MAX_XLSX_BYTES = 1_000_000_000
+
+# Rows in one sheet, as in Excel. A damaged row number would otherwise stand for billions of empty rows.
+MAX_SHEET_ROWS = 1_048_576

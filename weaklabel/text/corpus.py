@@ -1,0 +1,153 @@
+"""A corpus: files, folders or texts in memory, streamed as Arrow batches of documents."""
+
+from __future__ import annotations
+
+import logging
+import os
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from weaklabel.errors import UserError
+from weaklabel.text.decoding import STDIN, file_format
+from weaklabel.text.documents import FORMATS, Document, DocumentReader
+
+_LOG = logging.getLogger("weaklabel")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Where the documents are and how to read them.
+
+    `sources` are files, folders or `-`. `keep` names further columns to carry along. `on_bad`, if given, gets the
+    error and the raw text of each refused row, and reading goes on.
+    """
+
+    sources: Sequence[Path | str]
+    text_column: str | None = None
+    encoding: str | None = None
+    keep: Sequence[str] = ()
+    on_bad: Callable[[UserError, str], None] | None = None
+    # Named columns of a corpus held in memory, in place of `sources`.
+    table: dict[str, list[Any]] | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, value: Any) -> Corpus:
+        """Make a corpus of a path, a sequence of paths or a pandas DataFrame. A corpus is returned as it is."""
+        if isinstance(value, Corpus):
+            return value
+        if isinstance(value, str | os.PathLike):
+            return cls((Path(value),))
+        if hasattr(value, "columns") and hasattr(value, "notna"):
+            columns = {str(name): column.astype(object).where(column.notna(), None) for name, column in value.items()}
+            return cls((), table={name: column.tolist() for name, column in columns.items()})
+        return cls(tuple(map(Path, value)))
+
+    @classmethod
+    def from_texts(cls, texts: Iterable[str]) -> Corpus:
+        """Make a corpus with one document for each string. The ids are `text:1`, `text:2` and so on."""
+        return cls((), table={"text": [texts] if isinstance(texts, str) else list(texts)})
+
+    @property
+    def schema(self) -> pa.Schema:
+        """The schema of every batch."""
+        return pa.schema([(name, pa.string()) for name in ("id", "text", *self._kept)])
+
+    def files(self) -> list[Path]:
+        """Return the files to read, in the order given, with each folder's files sorted."""
+        return [path for path, _ in self._named_files(report=False) if str(path) != STDIN]
+
+    def batches(self, characters: int = 500_000) -> Iterator[pa.RecordBatch]:
+        """Stream the documents in order, in batches of about this many characters. No document is split."""
+        reader = DocumentReader(self.text_column, self.encoding, self._kept, self.on_bad)
+        documents: list[Document] = []
+        size, found = 0, False
+        for document in self._documents(reader):
+            documents.append(document)
+            size += len(document[1]) + 1
+            if size >= characters:
+                found = found or self._has_text(documents)
+                batch, documents, size = self._batch(documents), [], 0
+                del document
+                yield batch
+        reader.duplicates.report()
+        if not (found or self._has_text(documents)):
+            place = ", ".join(map(str, self.sources[:3])) or None
+            raise UserError("the corpus is empty. Give at least one document with text.", place)
+        if documents:
+            yield self._batch(documents)
+
+    @property
+    def _kept(self) -> list[str]:
+        return [name for name in dict.fromkeys(self.keep) if name not in ("id", "text")]
+
+    def _has_text(self, documents: list[Document]) -> bool:
+        # A program may pass blank strings and expect a result for each. A file of them is a mistake.
+        return any(self.table is not None or document[1].strip() for document in documents)
+
+    def _batch(self, documents: list[Document]) -> pa.RecordBatch:
+        return pa.RecordBatch.from_arrays(list(map(string_array, zip(*documents, strict=True))), schema=self.schema)
+
+    def _documents(self, reader: DocumentReader) -> Iterator[Document]:
+        if self.table is None:
+            return chain.from_iterable(reader.read(path, name) for path, name in self._named_files(report=True))
+        columns = reader.columns(list(self.table), None)
+        rows = enumerate(zip(*self.table.values(), strict=True), 1)
+        return chain.from_iterable(reader.record(row, columns, None, "text", number) for number, row in rows)
+
+    def _named_files(self, report: bool) -> list[tuple[Path, str]]:
+        """Return each file once, with the name that starts its documents' default ids."""
+        files: dict[str, tuple[Path, str]] = {}
+        for source in map(Path, self.sources):
+            if str(source) == STDIN:
+                files[STDIN] = source, "stdin"
+                continue
+            try:
+                found = _folder_files(source, report) if source.is_dir() else [(source, source.name)]
+                if not source.exists():
+                    raise UserError("no such file or folder. Check the name.", source)
+            except (OSError, ValueError) as error:
+                raise UserError(f"cannot be read ({error}). Check the name and its permissions.", source) from None
+            for path, name in found:
+                files.setdefault(os.path.abspath(path), (path, name))  # noqa: PTH100  (resolving links is slow)
+        uses = Counter(name for _, name in files.values())
+        named = [(path, name if uses[name] == 1 else path.as_posix()) for path, name in files.values()]
+        # A name that is not valid in the system's encoding holds surrogates, which Arrow refuses.
+        return [(path, name.encode("utf-8", "backslashreplace").decode()) for path, name in named]
+
+
+def string_array(strings: Sequence[str]) -> pa.StringArray:
+    """Build an Arrow array. `pyarrow.array` would import pandas, which takes longer than a small job."""
+    encoded = list(map(str.encode, strings))
+    offsets = array("i", accumulate(map(len, encoded), initial=0))
+    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+
+
+def _folder_files(folder: Path, report: bool) -> list[tuple[Path, str]]:
+    paths = list_folder(folder)
+    files = [(path, path.relative_to(folder).as_posix()) for path in paths if file_format(path) in FORMATS]
+    if not files:
+        raise UserError("the folder holds no .txt, .jsonl, .csv, .tsv, .xlsx or .parquet file.", folder)
+    if report and len(files) < len(paths):
+        example = next(path for path in paths if file_format(path) not in FORMATS)
+        _LOG.warning("Files of other formats, not read: %d (such as %s).", len(paths) - len(files), example)
+    return files
+
+
+def list_folder(folder: Path) -> list[Path]:
+    """Return the files in and below a folder, sorted alike on every system, without hidden and Office lock files."""
+
+    def refuse(error: OSError) -> None:
+        raise UserError(f"cannot be read ({error.strerror}). Check its permissions.", error.filename)
+
+    paths = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        paths += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    return sorted(paths, key=lambda path: path.parts)

@@ -1,0 +1,111 @@
+"""Regular expressions from users' files, tried at chosen positions of a large text. None can hang a run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from time import monotonic
+from typing import Annotated, Any
+
+import numpy as np
+import regex
+from pydantic import AfterValidator
+
+from weaklabel.errors import UserError
+from weaklabel.text.characters import NEWLINE, CharacterSet, Ints, to_text
+
+REACH = 200
+"""A pattern sees this many characters to each side of its position, and never another line."""
+
+_SECONDS = 2.0
+_SECONDS_PER_POSITION = 1e-4
+_LOOKS_AROUND = regex.compile(r"\(\?<?[=!]|\\[bBAZmM]|(?<!\[)\^|\$")
+
+
+def _checked(source: str) -> str:
+    try:
+        regex.compile(f"(?:{source})")
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"{source!r} is not a regular expression ({error})") from error
+    return source
+
+
+Expression = Annotated[str, AfterValidator(_checked)]
+
+
+@dataclass(frozen=True)
+class Text:
+    """Lines of text as code points. Each line, the last one too, ends in a newline."""
+
+    codes: Ints
+
+    @cached_property
+    def string(self) -> str:
+        return to_text(self.codes)
+
+    @cached_property
+    def newlines(self) -> Ints:
+        return np.flatnonzero(self.codes == NEWLINE)
+
+
+def edge_characters(source: str, last: bool = False) -> CharacterSet:
+    """The characters with which a match of `source` might begin, or end."""
+    compiled = regex.compile(source, regex.REVERSE if last else 0)
+    # One character alone says nothing about a pattern that looks at its neighbours.
+    anything = _LOOKS_AROUND.search(source)
+    return CharacterSet(lambda character: anything or compiled.match(character, partial=True))
+
+
+class Pattern:
+    """An expression with its context, which starts at a given position or, if `backwards`, ends there."""
+
+    def __init__(self, source: str, preceded_by: str = "", followed_by: str = "", backwards: bool = False) -> None:
+        self.source, self.backwards = source, backwards
+        whole = f"(?<={preceded_by})(?:{source})(?={followed_by})"
+        self._match = regex.compile(whole, regex.REVERSE if backwards else 0).match
+        self._before = edge_characters(source if backwards else preceded_by, last=True)
+        self._after = edge_characters(followed_by if backwards else source)
+
+    def candidates(self, text: Text) -> Ints:
+        """The positions that have a fitting character on each side."""
+        return np.flatnonzero(self._after(text.codes) & np.roll(self._before(text.codes), 1))
+
+    def matches(self, text: Text, positions: Ints) -> tuple[Ints, Ints, list[Any]]:
+        """Where the pattern matches something: indices into `positions`, the lengths, and the match objects."""
+        tried = np.flatnonzero(self._before(text.codes[positions - 1]) & self._after(text.codes[positions]))
+        at = positions[tried]
+        line = np.searchsorted(text.newlines, at)
+        lows = np.maximum(at - REACH, np.where(line > 0, text.newlines[line - 1] + 1, 0))
+        highs = np.minimum(at + REACH, text.newlines[line])
+        found = self._try(text.string, lows.tolist(), (at - lows).tolist(), highs.tolist()) if len(at) else []
+        lengths = np.array([len(match[0]) if match else 0 for match in found], np.int64)
+        hits = np.flatnonzero(lengths)
+        return tried[hits], lengths[hits], [found[hit] for hit in hits.tolist()]
+
+    def _try(self, string: str, lows: list[int], places: list[int], highs: list[int]) -> list[Any]:
+        deadline = monotonic() + _SECONDS + _SECONDS_PER_POSITION * len(places)
+        starts: list[Any] = [0] * len(places) if self.backwards else places
+        ends: list[Any] = places if self.backwards else [None] * len(places)
+        match = self._match
+        try:
+            return [
+                match(string[low:high], start, end, False, False, max(deadline - monotonic(), 0))
+                for low, high, start, end in zip(lows, highs, starts, ends, strict=True)
+            ]
+        except TimeoutError:
+            raise UserError(
+                f"the regular expression {self.source!r} takes too long. Avoid nested repeats such as (a+)+."
+            ) from None
+
+
+def leftmost(starts: Ints, ends: Ints) -> Ints:
+    """Indices of the intervals that a scan from the left takes, in order. Of two with one start, the first wins."""
+    order = np.argsort(starts, kind="stable")
+    starts, ends = starts[order], ends[order]
+    taken = np.ones(len(order), bool)
+    reached = 0
+    for index in (np.flatnonzero(starts[1:] < np.maximum.accumulate(ends)[:-1]) + 1).tolist():
+        if taken[index - 1]:
+            reached = ends[index - 1]
+        taken[index] = starts[index] >= reached
+    return order[taken]

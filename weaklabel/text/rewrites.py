@@ -1,0 +1,86 @@
+"""The table of rewrites (units, formulation codes, numerals) and where in a text they fire."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from weaklabel.outputs import PathLike
+from weaklabel.text.characters import Ints, is_latin_letter
+from weaklabel.text.patterns import Expression, Pattern, Text, edge_characters, leftmost
+from weaklabel.text.settings import Settings, locate, read_settings
+
+DEFAULT_REWRITES = "builtin:forestry"
+_NOT_INSIDE_A_WORD = r"(?!(?<=[A-Za-z])[A-Za-z])"
+
+
+class RewriteGroup(Settings):
+    """Rewrites that share a context."""
+
+    name: str = ""
+    preceded_by: Expression = ""
+    followed_by: Expression = ""
+    table: dict[Expression, Annotated[str, Field(pattern=r"^[^\n]*$")]]
+
+
+class RewriteTable(Settings):
+    group: tuple[RewriteGroup, ...] = ()
+
+    @classmethod
+    def load(cls, spec: PathLike = DEFAULT_REWRITES) -> RewriteTable:
+        return read_settings(locate(spec, "dictionaries/rewrites"), cls)
+
+    def overridden(self, overrides: Mapping[str, str]) -> RewriteTable:
+        """With other replacements. A pattern that the table has keeps its context, and a new one fires anywhere."""
+        groups = [
+            group.model_copy(update={"table": {old: overrides.get(old, new) for old, new in group.table.items()}})
+            for group in self.group
+        ]
+        added = {old: new for old, new in overrides.items() if not any(old in group.table for group in groups)}
+        return RewriteTable(group=(RewriteGroup(name="overrides", table=added), *groups) if added else tuple(groups))
+
+
+@dataclass(frozen=True)
+class Edits:
+    """Stretches of a text, in order and apart, and what replaces each."""
+
+    starts: Ints
+    ends: Ints
+    replacements: list[str]
+
+
+class Rewriter:
+    """A compiled table. The leftmost rewrite wins, then the earlier group, then the earlier row."""
+
+    def __init__(self, table: RewriteTable) -> None:
+        groups = [group for group in table.group if group.table]
+        self._opens = edge_characters("|".join(source for group in groups for source in group.table) or "[^\\s\\S]")
+        self._groups = [
+            (
+                Pattern(
+                    "|".join(f"(?P<row{row}>{source})" for row, source in enumerate(group.table)),
+                    group.preceded_by,
+                    f"{_NOT_INSIDE_A_WORD}(?:{group.followed_by})",
+                ),
+                {f"row{row}": replacement for row, replacement in enumerate(group.table.values())},
+            )
+            for group in groups
+        ]
+
+    def edits(self, text: Text) -> Edits:
+        positions = np.flatnonzero(self._opens(text.codes))
+        positions = positions[~(is_latin_letter(text.codes[positions]) & is_latin_letter(text.codes[positions - 1]))]
+        starts, ends = [positions[:0]], [positions[:0]]
+        replacements: list[str] = []
+        for pattern, rows in self._groups:
+            hits, lengths, matches = pattern.matches(text, positions)
+            starts.append(positions[hits])
+            ends.append(positions[hits] + lengths)
+            replacements += [rows[match.lastgroup] for match in matches]
+        all_starts, all_ends = np.concatenate(starts), np.concatenate(ends)
+        taken = leftmost(all_starts, all_ends)
+        return Edits(all_starts[taken], all_ends[taken], [replacements[index] for index in taken.tolist()])
