@@ -14,3 +14,6 @@ MAX_XLSX_BYTES = 1_000_000_000
 
 # Rows in one sheet, as in Excel. A damaged row number would otherwise stand for billions of empty rows.
 MAX_SHEET_ROWS = 1_048_576
+
+# Bytes of dictionaries inside a lattice file or a model, once unpacked. A million terms take about 40 million.
+MAX_STORED_DICTIONARY_BYTES = 1_000_000_000

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +13,10 @@ from weaklabel import limits
 from weaklabel.bundled_files import bundled
 from weaklabel.errors import UserError
 from weaklabel.lexicon.entries import read_entries
+from weaklabel.lexicon.types import BLOCKED
 from weaklabel.outputs import PathLike
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.settings import BUILTIN
-
-BLOCKED = "O"
-"""The type of a phrase that is not a name."""
 
 _SHIPPED = ("plants", "pests", "pesticides")
 DEFAULT_DICTIONARY = BUILTIN + "all"
@@ -48,7 +47,7 @@ class DictionaryFile:
 
 def dictionary_files(specs: PathLike | Iterable[PathLike] | None) -> list[DictionaryFile]:
     """Resolve `file`, `TYPE=file` and `builtin:NAME`. With none given, all the bundled dictionaries apply."""
-    listed = [specs] if isinstance(specs, PathLike) else list(specs or [DEFAULT_DICTIONARY])  # type: ignore[arg-type]
+    listed = [specs] if isinstance(specs, str | os.PathLike) else list(specs or [DEFAULT_DICTIONARY])
     files = []
     for spec in map(str, listed):
         given_type, _, place = spec.partition("=") if "=" in spec and not Path(spec).exists() else ("", "", spec)
@@ -74,9 +73,9 @@ class Dictionary:
         self.word_lists = sorted(word_lists, key=lambda word_list: word_list.name.startswith(BUILTIN))
         self.sources = [word_list.name for word_list in self.word_lists]
         self.types = sorted({name for word_list in word_lists for name in word_list.types}.union(more_types) - {BLOCKED})
-        if len(self.types) > limits.TYPES:
+        if len(self.types) > limits.MAX_TYPES:
             raise UserError(
-                f"the dictionaries have {len(self.types):,} types, and the limit is {limits.TYPES}. "
+                f"the dictionaries have {len(self.types):,} types, and the limit is {limits.MAX_TYPES}. "
                 "If the second column is not a type, pass the file as TYPE=file."
             )
         self.kinds: list[tuple[str, ...]] = [(BLOCKED,), *((name,) for name in self.types)]

@@ -118,7 +118,7 @@ class Labeller:
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> Labeller:
-        lists = zlib.decompressobj().decompress(base64.b64decode(settings["dictionaries"]), limits.STORED_DICTIONARIES)
+        lists = zlib.decompressobj().decompress(base64.b64decode(settings["dictionaries"]), limits.MAX_STORED_DICTIONARY_BYTES)
         return cls(
             Normalizer(RewriteTable.model_validate(settings["rewrites"])),
             [WordList(**columns) for columns in json.loads(lists)],
