@@ -37,7 +37,7 @@ class Entry(NamedTuple):
     line: int
 
 
-class WordList(NamedTuple):
+class Sheet(NamedTuple):
     """One table of a file. `default_type` is the unchecked name that types its rows when nothing else does."""
 
     header: list[str] | None
@@ -48,20 +48,20 @@ class WordList(NamedTuple):
 def read_entries(path: Path | str, type: str | None = None, encoding: str | None = None) -> list[Entry]:
     """Read a dictionary, with its terms as written. `type`, if given, types every row except those of type O."""
     forced = None if type is None else type_name(type)
-    entries = [entry for words in read_word_lists(path, encoding) for entry in _entries(words, forced, path)]
+    entries = [entry for words in read_sheets(path, encoding) for entry in _entries(words, forced, path)]
     if not entries:
         raise UserError("the dictionary has no terms. Write one on each line.", path)
     return entries
 
 
-def read_word_lists(path: Path | str, encoding: str | None = None, column: str | None = None) -> list[WordList]:
+def read_sheets(path: Path | str, encoding: str | None = None, column: str | None = None) -> list[Sheet]:
     """Split a file into tables, each with its header and its rows. `column` is one more heading to look for."""
 
     def knows(cell: str) -> bool:
         return is_heading(cell) or (column is not None and heading_key(cell) == heading_key(column))
 
     stem = Path(re.sub(r"(?i)\.gz$", "", Path(path).name)).stem
-    sheets: dict[str, WordList] = {}
+    sheets: dict[str, Sheet] = {}
     for table in read_tables(path, encoding, knows):
         # A workbook closes with its last sheet, so its rows cannot wait.
         header, rows = split_header(iter(list(table.rows)) if table.sheet else table.rows, knows)
@@ -69,7 +69,7 @@ def read_word_lists(path: Path | str, encoding: str | None = None, column: str |
         if not header and len(top) == 2 and _TITLE.fullmatch("".join(top[0][1]).strip()[:MAX_TERM_LENGTH]):
             del top[0]
         if top:
-            sheets[table.sheet] = WordList(header[1] if header else None, chain(top, rows), stem)
+            sheets[table.sheet] = Sheet(header[1] if header else None, chain(top, rows), stem)
     if any(words.header for words in sheets.values()):
         for sheet in [sheet for sheet, words in sheets.items() if not words.header and not is_bundled_type(sheet)]:
             _LOG.warning("%s: sheet %r has no header, unlike the others, and was not read.", path, sheet)
@@ -85,7 +85,7 @@ def is_comment(cells: list[str]) -> bool:
     return cells[0].lstrip().startswith("#")
 
 
-def _entries(words: WordList, forced: str | None, path: Path | str) -> list[Entry]:
+def _entries(words: Sheet, forced: str | None, path: Path | str) -> list[Entry]:
     header = words.header
     columns = find_columns(header) if header else {"term": 0, "type": 1, "canonical": 2}
     width = len(header) if header else 3
