@@ -1,1 +1,50 @@
-"""Turn raw text and word lists into a named-entity recogniser."""
+"""Turn raw text and word lists into a named-entity recogniser, with no hand labelling."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from weaklabel.errors import UserError as UserError
+    from weaklabel.formats.exporting import export as export
+    from weaklabel.formats.importing import import_labels as import_labels
+    from weaklabel.formats.importing import read_labelled as read_labelled
+    from weaklabel.lattice.annotating import annotate as annotate
+    from weaklabel.lattice.annotating import normalize as normalize
+    from weaklabel.model.crf import PartialCRF as PartialCRF
+    from weaklabel.model.folder import load_model as load_model
+    from weaklabel.model.model import Model as Model
+    from weaklabel.model.predicting import predict as predict
+    from weaklabel.model.training import train as train
+    from weaklabel.report.evaluation import evaluate as evaluate
+    from weaklabel.text.corpus import Corpus as Corpus
+    from weaklabel.text.document import Document as Document
+    from weaklabel.text.document import Entity as Entity
+
+# Each name is imported when it is first used, so that `annotate` never waits for torch.
+_MODULES = {
+    "Corpus": "text.corpus",
+    "Document": "text.document",
+    "Entity": "text.document",
+    "Model": "model.model",
+    "PartialCRF": "model.crf",
+    "UserError": "errors",
+    "annotate": "lattice.annotating",
+    "evaluate": "report.evaluation",
+    "export": "formats.exporting",
+    "import_labels": "formats.importing",
+    "load_model": "model.folder",
+    "normalize": "lattice.annotating",
+    "predict": "model.predicting",
+    "read_labelled": "formats.importing",
+    "train": "model.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'weaklabel' has no attribute {name!r}")
+    return getattr(import_module(f"weaklabel.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(_MODULES)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -19,3 +21,23 @@ class UserError(Exception):
             return self.message
         place = f"{self.path}, line {self.line}" if self.line else f"{self.path}"
         return f"{place}: {self.message}"
+
+
+@contextmanager
+def damage_errors(message: str, path: str | PathLike[str]) -> Iterator[None]:
+    """Around reading one of our own stored files, in which damage can surface as nearly any kind of error."""
+    try:
+        yield
+    except (UserError, MemoryError, ImportError):
+        raise
+    except PermissionError as error:
+        raise UserError("cannot be read. Check its permissions, and close it in other programs.", path) from error
+    except Exception as error:
+        raise UserError(message, path) from error
+
+
+def refuse_newer(version: int, known: int, path: str | PathLike[str]) -> None:
+    if version > known:
+        raise UserError(
+            f"this has format version {version}, newer than this weaklabel's {known}. Upgrade weaklabel.", path
+        )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,14 @@ class WordList:
     types: list[str]
     canonicals: list[str]
 
+    @classmethod
+    def by_majority(cls, name: str, mentions: Iterable[str], types: Iterable[str]) -> WordList:
+        """Each distinct mention, with the type that it has most often."""
+        chosen: dict[str, str] = {}
+        for (mention, kind), _ in Counter(zip(mentions, types, strict=True)).most_common():
+            chosen.setdefault(mention, kind)
+        return cls(name, list(chosen), list(chosen.values()), [""] * len(chosen))
+
 
 @dataclass(frozen=True)
 class DictionaryFile:
@@ -45,11 +54,18 @@ class DictionaryFile:
         return WordList(self.name, [e.term for e in entries], [e.type for e in entries], [e.canonical for e in entries])
 
 
-def dictionary_files(specs: PathLike | Iterable[PathLike] | None) -> list[DictionaryFile]:
+Dictionaries = PathLike | Iterable[PathLike | DictionaryFile] | None
+
+
+def dictionary_files(specs: Dictionaries) -> list[DictionaryFile]:
     """Resolve `file`, `TYPE=file` and `builtin:NAME`. With none given, all the bundled dictionaries apply."""
     listed = [specs] if isinstance(specs, str | os.PathLike) else list(specs or [DEFAULT_DICTIONARY])
     files = []
-    for spec in map(str, listed):
+    for item in listed:
+        if isinstance(item, DictionaryFile):
+            files.append(item)
+            continue
+        spec = str(item)
         given_type, _, place = spec.partition("=") if "=" in spec and not Path(spec).exists() else ("", "", spec)
         if not place.lower().startswith(BUILTIN):
             files.append(DictionaryFile(Path(place).name, Path(place), given_type or None))
@@ -72,7 +88,9 @@ class Dictionary:
     def __init__(self, word_lists: Sequence[WordList], normalizer: Normalizer, more_types: Sequence[str] = ()) -> None:
         self.word_lists = sorted(word_lists, key=lambda word_list: word_list.name.startswith(BUILTIN))
         self.sources = [word_list.name for word_list in self.word_lists]
-        self.types = sorted({name for word_list in word_lists for name in word_list.types}.union(more_types) - {BLOCKED})
+        self.types = sorted(
+            {name for word_list in word_lists for name in word_list.types}.union(more_types) - {BLOCKED}
+        )
         if len(self.types) > limits.MAX_TYPES:
             raise UserError(
                 f"the dictionaries have {len(self.types):,} types, and the limit is {limits.MAX_TYPES}. "

@@ -7,23 +7,22 @@ import json
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from weaklabel import limits
-from weaklabel.lexicon.dictionary import Dictionary, WordList, dictionary_files
+from weaklabel.lexicon.dictionary import Dictionaries, Dictionary, WordList, dictionary_files
 from weaklabel.lexicon.matcher import Matcher, Matches
 from weaklabel.lexicon.rules import DEFAULT_RULES, RuleSet
 from weaklabel.lexicon.spans import Spans
 from weaklabel.outputs import PathLike
-from weaklabel.text.characters import slices
+from weaklabel.text.characters import Ints, slices
 from weaklabel.text.document import Document, Entity
 from weaklabel.text.normalizer import Normalized, Normalizer
 from weaklabel.text.patterns import Text
 from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
-
-Dictionaries = PathLike | Iterable[PathLike] | None
 
 
 @dataclass(frozen=True)
@@ -83,18 +82,7 @@ class Labeller:
         text = self.normalizer([document.text for document in documents])
         spans = self.names(text, self.label(text).spans)
         starts, ends = text.to_original(spans.starts, spans.ends)
-        owners = np.searchsorted(text.original_bounds, starts, side="right") - 1
-        found: list[list[Entity]] = [[] for _ in documents]
-        for owner, start, name, label, canonical in zip(
-            owners.tolist(),
-            (starts - text.original_bounds[owners]).tolist(),
-            slices(text.original, starts, ends),
-            self.labels[spans.kinds],
-            spans.canonicals,
-            strict=True,
-        ):
-            found[owner].append(Entity(start, start + len(name), label, name, None, canonical or None))
-        return [Document(d.id, d.text, tuple(entities)) for d, entities in zip(documents, found, strict=True)]
+        return with_entities(documents, text, starts, ends, self.labels[spans.kinds], repeat(None), spans.canonicals)
 
     def canonical_names(self, names: Sequence[str]) -> list[str | None]:
         """For each name, its canonical name if the dictionaries and rules know the whole of it."""
@@ -118,7 +106,9 @@ class Labeller:
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> Labeller:
-        lists = zlib.decompressobj().decompress(base64.b64decode(settings["dictionaries"]), limits.MAX_STORED_DICTIONARY_BYTES)
+        lists = zlib.decompressobj().decompress(
+            base64.b64decode(settings["dictionaries"]), limits.MAX_STORED_DICTIONARY_BYTES
+        )
         return cls(
             Normalizer(RewriteTable.model_validate(settings["rewrites"])),
             [WordList(**columns) for columns in json.loads(lists)],
@@ -127,3 +117,23 @@ class Labeller:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_settings, (self.settings(),)
+
+
+def with_entities(
+    documents: Sequence[Document],
+    text: Normalized,
+    starts: Ints,
+    ends: Ints,
+    labels: Iterable[str],
+    scores: Iterable[float | None],
+    canonicals: Iterable[str | None],
+) -> list[Document]:
+    """The documents behind `text`, with entities that are given as offsets into `text.original`."""
+    owners = np.searchsorted(text.original_bounds, starts, side="right") - 1
+    places = zip(owners.tolist(), (starts - text.original_bounds[owners]).tolist(), strict=True)
+    found: list[list[Entity]] = [[] for _ in documents]
+    for (owner, start), name, label, score, canonical in zip(
+        places, slices(text.original, starts, ends), labels, scores, canonicals, strict=False
+    ):
+        found[owner].append(Entity(start, start + len(name), label, name, score, canonical or None))
+    return [Document(d.id, d.text, tuple(entities)) for d, entities in zip(documents, found, strict=True)]

@@ -60,7 +60,9 @@ class JoinRule(Settings):
                 rows[growing] -= 1
                 heads, tails = spans.canonicals[rows[growing]], canonicals[growing]
                 links = slices(text.string, spans.ends[rows[growing]], spans.starts[rows[growing] + 1])
-                canonicals[growing] = np.where((heads == "") | (tails == ""), "", heads + np.array(links, object) + tails)
+                canonicals[growing] = np.where(
+                    (heads == "") | (tails == ""), "", heads + np.array(links, object) + tails
+                )
         kinds = _kinds(self.type, self.right, spans.kinds[lasts], dictionary)
         made = Spans(spans.starts[firsts], spans.ends[lasts], kinds, np.full(len(lasts), source), canonicals)
         return spans.replaced_by(made)

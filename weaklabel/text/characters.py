@@ -71,3 +71,4 @@ def _is_latin_letter(character: str) -> bool:
 is_latin_letter = CharacterSet(_is_latin_letter)
 is_digit = CharacterSet(lambda character: "0" <= character <= "9")
 is_chinese = CharacterSet(lambda c: "\u3400" <= c <= "\u9fff" or "\U00020000" <= c <= "\U0003ffff")
+is_letter = CharacterSet(str.isalpha)

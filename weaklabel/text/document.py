@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 
@@ -24,3 +25,17 @@ class Document:
     id: str
     text: str
     entities: tuple[Entity, ...] = ()
+
+
+def in_batches(documents: Iterable[Document], characters: int = 500_000) -> Iterator[list[Document]]:
+    """Lists of whole documents, each of about this many characters."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + 1
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -36,8 +36,8 @@ def _step(character: str) -> str:
     if character in _variants():
         return _variants()[character]
     is_radical = "\u2e80" <= character <= "\u2fdf"  # Text copied from a PDF has ⽔ for 水.
-    form = "NFKC" if is_radical or unicodedata.decomposition(character).startswith(_SAME_MEANING) else "NFC"
-    folded = _simplifier().convert(unicodedata.normalize(form, character))
+    compatible = is_radical or unicodedata.decomposition(character).startswith(_SAME_MEANING)
+    folded = _simplifier().convert(unicodedata.normalize("NFKC" if compatible else "NFC", character))
     return folded if len(folded) == 1 else character
 
 

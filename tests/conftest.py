@@ -1,0 +1,85 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import weaklabel
+from weaklabel.bundled_files import bundled
+from weaklabel.cli.main import main
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    def json(self):
+        return json.loads(self.out)
+
+    def records(self):
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WEAKLABEL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, in an empty folder. It must succeed unless `fails` is set."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, fails=False):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        result = Result(stop.value.code or 0, *capsys.readouterr())
+        assert bool(result.code) == fails, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return bundled("pipelines/sample")
+
+
+@pytest.fixture(scope="session")
+def sample_lattices(sample, tmp_path_factory):
+    return weaklabel.annotate(sample / "corpus.txt", output=tmp_path_factory.mktemp("sample") / "lattices.parquet").path
+
+
+@pytest.fixture(scope="session")
+def sample_model(sample_lattices):
+    """The folder of a BiLSTM trained on the sample. Tests must not change it."""
+    folder = sample_lattices.with_name("model")
+    weaklabel.train(sample_lattices, folder, encoder="bilstm", device="cpu")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(sample, tmp_path_factory):
+    """The folder of a small BERT with random weights and short windows."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    characters = sorted(set("".join(weaklabel.normalize(sample / "corpus.txt"))) - {" "})
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, "20", "ec"]
+    tokens += [f"##{character}" for character in characters if character.isascii()]
+    folder = tmp_path_factory.mktemp("encoder")
+    BertTokenizer(vocab={token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(tokens), max_position_embeddings=66, **sizes)).save_pretrained(folder)
+    return folder

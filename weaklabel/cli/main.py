@@ -1,0 +1,67 @@
+"""The `weaklabel` command."""
+
+import io
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from weaklabel.cli import annotate, evaluate, exchange, predict, train
+from weaklabel.cli.printing import Messages
+from weaklabel.errors import UserError
+from weaklabel.outputs import write_errors
+from weaklabel.progress import log
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(annotate.annotate)
+app.command()(train.train)
+app.command()(predict.predict)
+app.command()(evaluate.evaluate)
+app.command("import")(exchange.import_labels)
+app.command()(exchange.export)
+app.command()(annotate.normalize)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("weaklabel"))
+        raise typer.Exit
+
+
+@app.callback()
+def _weaklabel(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Turn raw text and word lists into a named-entity recogniser: annotate, train, predict."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command and exit. A user's mistake ends in a message, not a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # Data is UTF-8 whatever the locale.
+    messages = Messages()
+    log.addHandler(messages)
+    log.setLevel(logging.INFO)
+    # Asked to stop, clean up as after Ctrl-C.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with write_errors("the output"):
+            try:
+                app(arguments, prog_name="weaklabel")
+            finally:
+                messages.clear()
+                sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+        log.removeHandler(messages)

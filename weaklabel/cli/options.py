@@ -1,0 +1,44 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from weaklabel.errors import UserError
+
+Sources = Annotated[
+    list[Path], Argument(metavar="CORPUS...", help="Files (.txt, .jsonl, .csv, .tsv, .xlsx, .parquet), folders, or -.")
+]
+TextColumn = Annotated[str | None, Option(help="The column that holds the text, if it is not named `text`.")]
+Encoding = Annotated[str | None, Option(help="The files' encoding, such as gb18030, if it is not recognised.")]
+Dictionaries = Annotated[
+    list[str] | None,
+    Option(
+        "--dict", help="A file, TYPE=file, or builtin:all|plants|pests|pesticides. Repeatable. Default: builtin:all."
+    ),
+]
+Rules = Annotated[str, Option(help="A TOML file, none, builtin:forestry or builtin:products.")]
+Rewrites = Annotated[str, Option(help="A TOML file, builtin:forestry or builtin:general.")]
+Workers = Annotated[int, Option(min=1, help="The number of processes.")]
+ModelFolder = Annotated[Path, Option("--model", help="The model's folder.")]
+Device = Annotated[str | None, Option(help="cpu, cuda or mps. Default: a GPU if there is one.")]
+Seed = Annotated[int, Option(help="The same seed gives the same model on the same machine.")]
+LatticeOutput = Annotated[Path, Option("--output", "-o", help="The lattice file to write.")]
+OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write. Default: standard output.")]
+TypeMap = Annotated[list[str] | None, Option("--map", metavar="FROM=TO", help="Rename a type. Repeatable.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+FORESTRY = "builtin:forestry"
+LATTICES = Path("lattices.parquet")
+MODEL = Path("model")
+
+
+def type_mapping(pairs: list[str] | None) -> dict[str, str]:
+    mapping = {}
+    for pair in pairs or []:
+        old, _, new = pair.partition("=")
+        if not old.strip() or not new.strip():
+            raise UserError(f"--map takes FROM=TO, as in --map PEST=DISEASE, not {pair!r}.")
+        mapping[old] = new
+    return mapping

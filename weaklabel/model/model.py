@@ -1,0 +1,78 @@
+"""A trained recogniser: original text in, entities out."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from weaklabel.lexicon.labeller import Labeller, with_entities
+from weaklabel.model.tagger import Found, Tagger
+from weaklabel.text.characters import Flags, Ints, slices
+from weaklabel.text.document import Document, in_batches
+from weaklabel.text.normalizer import Normalized
+from weaklabel.text.sentences import split_sentences
+
+_NOWHERE = np.zeros(0, np.int64)
+
+
+@dataclass
+class Model:
+    tagger: Tagger
+    labeller: Labeller
+    """The normaliser, dictionaries and rules behind the training labels."""
+    record: dict[str, Any] = field(default_factory=dict)
+    """How the model was trained, as JSON values."""
+    seen: Ints = field(default_factory=lambda: _NOWHERE, repr=False)
+    """`fingerprints` of the training sentences."""
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return self.tagger.labels.types
+
+    def __call__(self, text: str, min_score: float = 0.0) -> Document:
+        """The entities in one text."""
+        return self.tag([Document("text:1", text)], min_score)[0]
+
+    def tag(self, documents: Iterable[Document], min_score: float = 0.0) -> list[Document]:
+        """The documents, with the entities that the model finds in place of any that they had."""
+        return [tagged for batch in in_batches(documents) for tagged in self._tag(batch, min_score)]
+
+    def has_seen(self, documents: Sequence[Document]) -> Flags:
+        """Whether each document consists of sentences that the model was trained on."""
+        text = self.labeller.normalizer([document.text for document in documents])
+        sentences = split_sentences(text, _NOWHERE, _NOWHERE)
+        known = np.isin(fingerprints(slices(text.string, sentences.starts, sentences.ends)), self.seen)
+        return np.bincount(sentences.documents, ~known, len(documents)) == 0
+
+    def _tag(self, documents: Sequence[Document], min_score: float) -> list[Document]:
+        text = self.labeller.normalizer([document.text for document in documents])
+        found = self._find(text)
+        found = replace(found, scores=found.scores.round(4))
+        found = found[found.scores >= min_score]
+        starts, ends = text.to_original(found.starts, found.ends)
+        canonicals = self.labeller.canonical_names(slices(text.original, starts, ends))
+        labels = [self.types[number] for number in found.types.tolist()]
+        return with_entities(documents, text, starts, ends, labels, found.scores.tolist(), canonicals)
+
+    def _find(self, text: Normalized) -> Found:
+        """At positions of `text`."""
+        known = self.labeller.names(text, self.labeller.label(text).spans)
+        sentences = split_sentences(text, known.starts, known.ends, keep_whole=64)
+        filled = sentences.ends > sentences.starts
+        starts, lengths = sentences.starts[filled], (sentences.ends - sentences.starts)[filled]
+        items = self.tagger.network.prepare(slices(text.string, starts, starts + lengths))
+        found = self.tagger.decode(self.tagger.emissions(items, lengths), lengths)
+        flat_starts = np.cumsum(lengths) - lengths
+        shifts = (starts - flat_starts)[np.searchsorted(flat_starts, found.starts, side="right") - 1]
+        found = replace(found, starts=found.starts + shifts, ends=found.ends + shifts)
+        return found[~text.splits_rewrite(found.starts) & ~text.splits_rewrite(found.ends)]
+
+
+def fingerprints(sentences: Iterable[str]) -> Ints:
+    """64-bit hashes, so that a model can recognise its training sentences without holding them."""
+    digests = [hashlib.blake2b(sentence.strip().encode(), digest_size=8).digest() for sentence in sentences]
+    return np.frombuffer(b"".join(digests), "<i8")

@@ -1,0 +1,140 @@
+"""A pretrained transformer, and the network that puts a linear layer on it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from weaklabel.errors import UserError
+from weaklabel.model import pieces
+from weaklabel.model.hardware import choose_precision
+from weaklabel.model.network import Network, padded
+from weaklabel.model.pieces import Pieces
+
+DEFAULT_ENCODER = "google-bert/bert-base-chinese"
+_LONGEST = 512
+_UNLIKELY = -4.0
+
+
+class Encoder(nn.Module):
+    """The lower layers of a Hugging Face encoder, with its tokenizer."""
+
+    def __init__(self, transformer: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.transformer, self.tokenizer = transformer, tokenizer
+        transformer.pooler = None
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self.width: int = transformer.config.hidden_size
+        self.depth: int = transformer.config.num_hidden_layers
+        # RoBERTa spends two of its positions on padding.
+        self._longest = min(getattr(transformer.config, "max_position_embeddings", _LONGEST) - 2, _LONGEST)
+
+    @classmethod
+    def load(cls, name: str, layers: int) -> Encoder:
+        """At most `layers` layers of the encoder in a folder or on the hub. No code of the encoder's own is run."""
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            config.num_hidden_layers = min(config.num_hidden_layers, layers)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
+            transformer = transformers.AutoModel.from_pretrained(
+                name, config=config, dtype=torch.float32, trust_remote_code=False, attn_implementation="sdpa"
+            )
+        except Exception as error:
+            reason = str(error).strip().split("\n")[0][:200]
+            if Path(name).exists():
+                raise UserError(f"this is not a whole BERT-like encoder with its tokenizer ({reason})", name) from error
+            raise UserError(
+                f"the encoder {name} is no folder here and could not be fetched from the hub ({reason})\n"
+                "Check its name, or set HF_ENDPOINT to a mirror of the hub, or download it elsewhere and pass "
+                "--encoder FOLDER, or pass --encoder bilstm, which needs no download."
+            ) from error
+        return cls(transformer.eval(), tokenizer)
+
+    def prepare(self, sentences: Sequence[str]) -> list[Pieces]:
+        return pieces.cut(self.tokenizer, sentences, self._longest)
+
+    def forward(self, items: Sequence[Pieces], layers: Sequence[int] = (-1,)) -> tuple[Tensor, Tensor, Tensor]:
+        """The joined states of `layers`, one row per token; and `[batch, length]`, each character's row and role."""
+        device = self.transformer.device
+        windows = [window for item in items for window in item.windows]
+        ids = padded(windows, device)
+        present = torch.arange(ids.shape[1]) < torch.tensor(list(map(len, windows)))[:, None]
+        with torch.autocast(device.type, torch.bfloat16, choose_precision(device) == torch.bfloat16):
+            states = self.transformer(ids, attention_mask=present.to(device), output_hidden_states=True).hidden_states
+        window, token, role = padded([item.characters for item in items], device).unbind(-1)
+        firsts = torch.from_numpy(np.cumsum([0, *(len(item.windows) for item in items[:-1])])).to(device)
+        rows = (firsts[:, None] + window) * ids.shape[1] + token
+        return torch.cat([states[layer] for layer in layers], -1).flatten(0, 1), rows, role
+
+    def settings(self) -> dict[str, Any]:
+        config = json.loads(self.transformer.config.to_json_string(use_diff=False))
+        config.pop("_name_or_path", None)
+        return {"config": config, "tokenizer": self.tokenizer.to_str()}
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> Encoder:
+        import tokenizers
+        import transformers
+
+        # These keys of a configuration can name code to fetch and run.
+        safe = {k: v for k, v in settings["config"].items() if "implementation" not in k and k != "auto_map"}
+        config = transformers.AutoConfig.for_model(**safe)
+        with transformers.initialization.no_init_weights():
+            transformer = transformers.AutoModel.from_config(
+                config, trust_remote_code=False, attn_implementation="sdpa"
+            )
+        return cls(transformer, tokenizers.Tokenizer.from_str(settings["tokenizer"]))
+
+
+class CharacterHead(nn.Module):
+    """Scores tokens, and hands the scores to their characters."""
+
+    def __init__(self, width: int, tags: Sequence[str]) -> None:
+        super().__init__()
+        self.linear = nn.Linear(width, len(tags))
+        nn.init.zeros_(self.linear.weight)
+        nn.init.zeros_(self.linear.bias)
+        # The characters of a token share its scores. This tells them apart: names seldom start or end inside one.
+        starts = torch.tensor([tag[0] in "BS" for tag in tags])
+        ends = torch.tensor([tag[0] in "ES" for tag in tags])
+        roles = torch.zeros(len(pieces.ROLES), len(tags))
+        roles[[pieces.INNER, pieces.LAST, pieces.DROPPED]] += _UNLIKELY * starts
+        roles[[pieces.FIRST, pieces.INNER, pieces.DROPPED]] += _UNLIKELY * ends
+        self.roles = nn.Parameter(roles)
+
+    def forward(self, states: Tensor, rows: Tensor, roles: Tensor) -> Tensor:
+        embed = nn.functional.embedding
+        return embed(rows, self.linear(states.float())) + embed(roles, self.roles)
+
+
+class PretrainedNetwork(Network):
+    kind = "pretrained"
+
+    def __init__(self, encoder: Encoder, tags: Sequence[str]) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.head = CharacterHead(encoder.width, tags)
+
+    def prepare(self, sentences: Sequence[str]) -> list[Pieces]:
+        return self.encoder.prepare(sentences)
+
+    def forward(self, items: Sequence[Pieces]) -> Tensor:
+        return self.head(*self.encoder(items))
+
+    def settings(self) -> dict[str, Any]:
+        return self.encoder.settings()
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any], tags: Sequence[str]) -> PretrainedNetwork:
+        return cls(Encoder.from_settings(settings), tags)

@@ -1,0 +1,123 @@
+"""`train`: lattice files in, a model folder out."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import torch
+
+from weaklabel.errors import UserError
+from weaklabel.lattice.store import DEFAULT_LATTICES, LatticeFile
+from weaklabel.lexicon.dictionary import WordList
+from weaklabel.lexicon.labeller import Labeller
+from weaklabel.model.examples import MATCHED, Examples, read_examples
+from weaklabel.model.folder import DEFAULT_MODEL, check_output, load_model, save_model
+from weaklabel.model.hardware import choose_device
+from weaklabel.model.job import Job
+from weaklabel.model.model import Model, fingerprints
+from weaklabel.model.pretrained import DEFAULT_ENCODER
+from weaklabel.model.prior import prior
+from weaklabel.model.tagger import Tagger
+from weaklabel.outputs import PathLike
+from weaklabel.progress import log
+from weaklabel.text.characters import is_chinese, is_letter, slices, to_codes
+
+METHODS: dict[str, Callable[[Job], Tagger]] = {"prior": prior}
+
+SAMPLE_CHARACTERS = 800_000
+_SAMPLE_CELLS = 50_000_000
+"""Characters times types. With very many types the tables of tags, not the encoder, fill the memory."""
+
+
+def train(
+    lattices: PathLike | Sequence[PathLike] = DEFAULT_LATTICES,
+    output: PathLike = DEFAULT_MODEL,
+    *,
+    method: str = "prior",
+    encoder: PathLike | None = None,
+    seed: int = 0,
+    device: str | None = None,
+) -> Model:
+    """Train a recogniser on one or more lattice files, store it in the folder `output`, and return it.
+
+    `encoder` is `bilstm`, a model's id on the Hugging Face hub, or a folder. Where files label the same sentence,
+    complete labels win over imported partial ones, and those over dictionary matches.
+    """
+    started = time.monotonic()
+    if method not in METHODS:
+        raise UserError(f"there is no method {method!r}. Use one of {', '.join(METHODS)}.")
+    if not 0 <= seed < 2**32:
+        raise UserError(f"--seed must lie between 0 and {2**32 - 1}.")
+    files = [LatticeFile(path) for path in ([lattices] if isinstance(lattices, str | os.PathLike) else lattices)]
+    check_output(output)
+    types = {name for file in files for name in file.header.types}
+    examples = read_examples(files, min(SAMPLE_CHARACTERS, _SAMPLE_CELLS // (4 * len(types) + 1)), seed)
+    _check(examples, files, encoder)
+
+    job = Job(examples, _labeller(files, examples), str(encoder or DEFAULT_ENCODER), choose_device(device), seed)
+    job.record.update(method=method, encoder=Path(job.encoder).name, seed=seed, weaklabel=version("weaklabel"))
+    job.record.update(sentences=len(examples), entities=len(examples.names))
+    job.checkpoints = _checkpoints(output, job)
+    log.info("Method %s, encoder %s, device %s.", method, job.encoder, job.device)
+    log.info(
+        "%s sentences, %s labelled %s.", f"{len(examples):,}", f"{len(examples.names):,}", ", ".join(examples.types)
+    )
+    torch.manual_seed(seed)
+    tagger = METHODS[method](job)
+
+    job.record["seconds"] = round(time.monotonic() - started, 1)
+    save_model(Model(tagger, job.labeller, job.record, fingerprints(examples.sentences)), output)
+    shutil.rmtree(job.checkpoints.parent, ignore_errors=True)
+    log.info("Wrote %s after %d:%02d.", output, *divmod(round(job.record["seconds"]), 60))
+    return load_model(output, device)
+
+
+def _check(examples: Examples, files: Sequence[LatticeFile], encoder: PathLike | None) -> None:
+    if not len(examples.names):
+        raise UserError(
+            "the lattices hold no entity to learn from. Annotate with a dictionary whose terms occur in the text.",
+            files[0].path,
+        )
+    codes = to_codes(examples.text)
+    # A Chinese character says about as much as three Latin letters.
+    chinese = is_chinese(codes).sum()
+    if encoder is None and 3 * chinese < is_letter(codes).sum() - chinese:
+        raise UserError(
+            "the text is mostly not Chinese, and the default encoder reads only Chinese. "
+            "Name one for its language, as in --encoder google-bert/bert-base-multilingual-cased, or --encoder bilstm.",
+            files[0].path,
+        )
+
+
+def _labeller(files: Sequence[LatticeFile], examples: Examples) -> Labeller:
+    """The files' dictionaries and rules together. With imported labels alone, their names are the dictionary."""
+    labellers = [file.labeller() for file in files]
+    normalizer = labellers[0].normalizer
+    for file, labeller in zip(files, labellers, strict=True):
+        if labeller.normalizer.rewrites != normalizer.rewrites:
+            raise UserError(
+                f"this and {files[0].path} were normalised differently. Use the same --rewrites.", file.path
+            )
+    if not (examples.kinds == MATCHED).any() and not any(labeller.types for labeller in labellers):
+        names = examples.names
+        strings = slices(examples.text, names.starts, names.ends)
+        return Labeller(normalizer, [WordList.by_majority("labels", strings, [examples.types[n] for n in names.types])])
+    word_lists: list[WordList] = []
+    for labeller in labellers:
+        word_lists += [words for words in labeller.dictionary.word_lists if words not in word_lists]
+    return Labeller(normalizer, word_lists, next(labeller.rules for labeller in labellers if labeller.types))
+
+
+def _checkpoints(output: PathLike, job: Job) -> Path:
+    """A hidden folder beside the output, named for everything that the stages depend on."""
+    examples = job.examples
+    key = hashlib.sha256(repr((job.record, job.encoder, examples.sentences, examples.values)).encode())
+    key.update(examples.codes.tobytes() + examples.kinds.tobytes())
+    path = Path(output).resolve()
+    return path.with_name(f".{path.name}.stages") / key.hexdigest()[:16]
