@@ -76,6 +76,8 @@ class ExtendRule(Settings):
     types: tuple[TypeName, ...]
     before: Expression = ""
     after: Expression = ""
+    only: Expression = ""
+    """If given, the span's own text has to match this."""
     type: TypeName | None = None
     canonical: Literal["same", "none"] = "none"
 
@@ -89,10 +91,18 @@ class ExtendRule(Settings):
     def _pattern(self) -> Pattern:
         return Pattern(self.before or self.after, backwards=bool(self.before))
 
+    @cached_property
+    def _only(self) -> Pattern:
+        return Pattern(self.only)
+
     def apply(self, text: Text, spans: Spans, dictionary: Dictionary, source: int) -> Spans:
         rows = np.flatnonzero(_having(self.types, spans, dictionary))
         hits, lengths, _ = self._pattern.matches(text, (spans.starts if self.before else spans.ends)[rows])
         old = spans[rows[hits]]
+        if self.only:
+            hits, widths, _ = self._only.matches(text, old.starts)
+            hits = hits[widths == (old.ends - old.starts)[hits]]
+            old, lengths = old[hits], lengths[hits]
         starts, ends = (old.starts - lengths, old.ends) if self.before else (old.starts, old.ends + lengths)
         canonicals = old.canonicals if self.canonical == "same" else np.full(len(old), "", object)
         kinds = _kinds(self.type, self.types, old.kinds, dictionary)
