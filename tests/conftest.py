@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
 
 import weaklabel
 from weaklabel.bundled_files import bundled
@@ -83,3 +84,27 @@ def tiny_encoder(sample, tmp_path_factory):
     sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(tokens), max_position_embeddings=66, **sizes)).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def awkward_texts():
+    """A Hypothesis strategy: any Unicode, thick with names, rewrites, end marks and invisible characters."""
+    names = [
+        "油松",
+        "松",
+        "松土",
+        "天牛",
+        "美国白蛾",
+        "白蛾周氏啮小蜂",
+        "小麦",
+        "条锈病",
+        "吡虫啉",
+        "松材線蟲",
+        "Bt",
+        "𫫇",
+        "天",
+    ]
+    rewritten = ["7d", "30 g a.i.", "/hm²", "啉WP", "Ⅲ", "代", "25%", "İ", "Ａ", "·", "2", ".", "word. Next"]
+    marks = list("。！?”，、 \t\n\r\x00\x85\u2028\u200b\ufeff\ufe0f🌲")
+    pieces = st.sampled_from(names) | st.sampled_from(rewritten) | st.sampled_from(marks) | st.text(max_size=3)
+    return st.lists(pieces, max_size=25).map("".join)
