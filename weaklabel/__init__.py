@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from weaklabel.formats.importing import read_labelled as read_labelled
     from weaklabel.lattice.annotating import annotate as annotate
     from weaklabel.lattice.annotating import normalize as normalize
+    from weaklabel.lexicon.building import build_dictionary as build_dictionary
+    from weaklabel.lexicon.checking import check_dictionaries as check_dictionaries
     from weaklabel.model.crf import PartialCRF as PartialCRF
     from weaklabel.model.folder import load_model as load_model
     from weaklabel.model.model import Model as Model
@@ -29,6 +31,8 @@ _MODULES = {
     "PartialCRF": "model.crf",
     "UserError": "errors",
     "annotate": "lattice.annotating",
+    "build_dictionary": "lexicon.building",
+    "check_dictionaries": "lexicon.checking",
     "evaluate": "report.evaluation",
     "export": "formats.exporting",
     "import_labels": "formats.importing",

@@ -6,6 +6,9 @@ MAX_DOCUMENT_LENGTH = 100_000_000
 # Characters in one dictionary term. The longest chemical names have about a hundred.
 MAX_TERM_LENGTH = 200
 
+# Characters in one cell of a raw word list: a name with all its aliases.
+MAX_NAMES_CELL_LENGTH = 5_000
+
 # Entity types in one run. The CRF's work grows with the square of this number.
 MAX_TYPES = 500
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from weaklabel.cli import annotate, evaluate, exchange, predict, train
+from weaklabel.cli import annotate, dictionaries, evaluate, exchange, predict, train
 from weaklabel.cli.printing import Messages
 from weaklabel.errors import UserError
 from weaklabel.outputs import write_errors
@@ -23,6 +23,7 @@ app.command()(evaluate.evaluate)
 app.command("import")(exchange.import_labels)
 app.command()(exchange.export)
 app.command()(annotate.normalize)
+app.add_typer(dictionaries.app, name="dict")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,50 +1,198 @@
-"""Raw word lists to one clean dictionary."""
+"""`dict build`: raw word lists to one clean dictionary."""
 
 from __future__ import annotations
 
-import csv
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from weaklabel.lexicon.entries import is_comment, read_sheets
-from weaklabel.lexicon.raw_names import parse_cell
-from weaklabel.lexicon.types import type_name
-from weaklabel.outputs import PathLike, text_output
+from weaklabel.bundled_files import bundled
+from weaklabel.errors import UserError
+from weaklabel.lexicon.dictionary import Dictionaries, DictionaryFile, dictionary_files
+from weaklabel.lexicon.raw_lists import read_raw_rows
+from weaklabel.lexicon.types import BLOCKED
+from weaklabel.limits import MAX_TERM_LENGTH
+from weaklabel.outputs import PathLike
+from weaklabel.progress import log
+from weaklabel.text.corpus import folder_files
+from weaklabel.text.decoding import read_lines
 from weaklabel.text.normalizer import Normalizer
+from weaklabel.text.rewrites import DEFAULT_REWRITES
+from weaklabel.text.tables import TABLE_FORMATS, write_rows
+
+_FORMATS = (".txt", ".dic", ".dict", *TABLE_FORMATS)
+_QUANTITY = re.compile(r"[0-9.]+ ?\w{1,2}/\w{1,2}")
+_SENTENCE_MARK = re.compile("[。！？：]")
+# A word in brackets after this many different names describes them, as in 二化螟（钻蛀性）.
+_NAMES_THAT_SHARE_A_REMARK = 3
 
 
 class Term(NamedTuple):
+    """One row of the dictionary. `canonical` is empty for a main name, and `source` names its lists."""
+
     term: str
     type: str
     canonical: str
     source: str
 
 
+class Dropped(NamedTuple):
+    """A name that was left out, and where it stood."""
+
+    term: str
+    reason: str
+    file: str
+    line: int
+
+
 @dataclass(frozen=True)
 class BuiltDictionary:
     terms: list[Term]
+    dropped: list[Dropped]
 
 
-def _terms(spec: str) -> Iterator[Term]:
-    kind, _, place = spec.partition("=")
-    for path in sorted(Path(place).glob("*.txt")) if Path(place).is_dir() else [Path(place)]:
-        for sheet in read_sheets(path):
-            for _, cells in sheet.rows:
-                if not is_comment(cells):
-                    names = parse_cell(cells[0]).names
-                    for name in names:
-                        canonical = "" if name == names[0] else names[0]
-                        yield Term(name, type_name(kind), canonical, f"{path.parent.name}/{path.name}")
+class _Name(NamedTuple):
+    term: str
+    type: str
+    canonical: str
+    source: str
+    file: str
+    line: int
 
 
-def build_dictionary(lists: Iterable[str], output: PathLike) -> BuiltDictionary:
-    """Merge `TYPE=file` and `TYPE=folder` lists."""
-    terms = [term for spec in lists for term in _terms(spec)]
+def build_dictionary(
+    lists: Dictionaries,
+    output: PathLike | None = None,
+    *,
+    column: str | int | None = None,
+    min_count: int = 0,
+    separate: bool = False,
+    dropped_output: PathLike | None = None,
+    rewrites: PathLike = DEFAULT_REWRITES,
+    encoding: str | None = None,
+) -> BuiltDictionary:
+    """Clean and merge word lists (files, folders or `TYPE=file`), and write them to `output`, if given.
+
+    The names of one row are aliases of the first, unless `separate` is set. Rows with a count below `min_count` are
+    dropped. Of the spellings that normalise alike, the first is kept.
+    """
+    files = [file for given in dictionary_files(lists) for file in _files(given)]
+    if output is not None and dropped_output is not None and Path(output).resolve() == Path(dropped_output).resolve():
+        raise UserError("the dictionary and the dropped names need two files. Choose another name.", output)
+    dropped: list[Dropped] = []
+    chosen = None if column is None else str(column)
+    names = [name for file in files for name in _names(file, chosen, min_count, separate, encoding, dropped)]
+    terms = _merge(names, Normalizer.load(rewrites), dropped)
+    order = {file.name: position for position, file in enumerate(files)}
+    dropped.sort(key=lambda row: (order[row.file], row.line))
+    _report_dropped(dropped)
+    if not terms:
+        raise UserError("no name is left. Choose the column that holds them with --column.", files[0].path)
+    inputs = [*(file.path for file in files), rewrites]
+    if dropped_output is not None:
+        write_rows(dropped_output, [Dropped._fields, *((*row[:3], str(row.line)) for row in dropped)], inputs)
+    if output is not None:
+        write_rows(output, [Term._fields, *terms], inputs)
+    types = ", ".join(f"{name} {count:,}" for name, count in Counter(term.type for term in terms).most_common(20))
+    aliases = sum(bool(term.canonical) for term in terms)
+    log.info("Kept %s terms (%s), of which %s are aliases.", f"{len(terms):,}", types, f"{aliases:,}")
+    return BuiltDictionary(terms, dropped)
+
+
+def _files(given: DictionaryFile) -> list[DictionaryFile]:
+    if not given.path.is_dir():
+        return [given]
+    folder = given.path.resolve().name
+    return [DictionaryFile(f"{folder}/{name}", path, given.type) for path, name in folder_files(given.path, _FORMATS)]
+
+
+def _names(
+    file: DictionaryFile,
+    column: str | None,
+    min_count: int,
+    separate: bool,
+    encoding: str | None,
+    dropped: list[Dropped],
+) -> Iterator[_Name]:
+    for row in read_raw_rows(file.path, file.type, column, encoding):
+        row_fault = row.fault or ("rare" if row.frequency is not None and row.frequency < min_count else "")
+        main = row.canonical
+        for name in row.names:
+            if fault := row_fault or _fault(name):
+                dropped.append(Dropped(name, fault, file.name, row.line))
+                continue
+            canonical = "" if row.type == BLOCKED or main == name else main
+            yield _Name(name, row.type, canonical, row.source or file.name, file.name, row.line)
+            if not separate:
+                main = main or name
+
+
+def _fault(name: str) -> str:
+    if len(name) > MAX_TERM_LENGTH:
+        return "too long"
+    if "\ufffd" in name or "锟斤拷" in name:  # What an earlier, wrong conversion leaves behind.
+        return "damaged characters"
+    if not any(map(str.isalpha, name)):
+        return "no letters"
+    if _QUANTITY.fullmatch(name):
+        return "a quantity"
+    return "a sentence" if _SENTENCE_MARK.search(name) else ""
+
+
+def _merge(names: list[_Name], normalizer: Normalizer, dropped: list[Dropped]) -> list[Term]:
+    keys = normalizer.strings([name.term for name in names])
+    mains = list({name.canonical for name in names})
+    main_keys = dict(zip(mains, normalizer.strings(mains), strict=True))
+    remarks = _remarks(names, keys, main_keys, normalizer)
     kept: dict[tuple[str, str], Term] = {}
-    for key, term in zip(Normalizer.load().strings([term.term for term in terms]), terms, strict=True):
-        kept.setdefault((key, term.type), term)
-    with text_output(output) as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([Term._fields, *kept.values()])
-    return BuiltDictionary(list(kept.values()))
+    for key, name in zip(keys, names, strict=True):
+        canonical = "" if main_keys[name.canonical] == key else name.canonical
+        # One character is an alias only as a short form of the name: 桑树（桑）.
+        if canonical and (key in remarks or (len(key) == 1 and key not in main_keys[canonical])):
+            reason = "a remark"
+        elif (first := kept.get((key, name.type))) is None:
+            kept[key, name.type] = Term(name.term, name.type, canonical, name.source)
+            continue
+        else:
+            differs = canonical and first.canonical and main_keys[canonical] != main_keys[first.canonical]
+            reason = "already an alias of another name" if differs else "duplicate"
+            sources = dict.fromkeys([*first.source.split("; "), name.source])
+            kept[key, name.type] = Term(first.term, first.type, first.canonical or canonical, "; ".join(sources))
+        dropped.append(Dropped(name.term, reason, name.file, name.line))
+    _follow_aliases(kept, main_keys)
+    return list(kept.values())
+
+
+def _follow_aliases(kept: dict[tuple[str, str], Term], main_keys: dict[str, str]) -> None:
+    """Lead an alias of an alias to the main name. Of names that lead to each other, the first is the main one."""
+    for start in [place for place, term in kept.items() if term.canonical]:
+        trail, last = set(), start
+        while kept[last].canonical and (step := (main_keys[kept[last].canonical], last[1])) in kept:
+            trail.add(last)
+            last = step
+            if last in trail:
+                kept[last] = kept[last]._replace(canonical="")
+        main = kept[last].canonical or kept[last].term
+        main_keys.setdefault(main, last[0])
+        kept.update({place: kept[place]._replace(canonical=main) for place in trail - {last}})
+
+
+def _remarks(names: list[_Name], keys: list[str], main_keys: dict[str, str], normalizer: Normalizer) -> set[str]:
+    """The normalised words that stand where aliases do, and are not names."""
+    lines = read_lines(bundled("dictionaries/remarks.txt"), "utf-8")
+    listed = normalizer.strings([word for line in lines if not line.startswith("#") for word in line.split()])
+    mains: defaultdict[str, set[str]] = defaultdict(set)
+    for key, name in zip(keys, names, strict=True):
+        if name.canonical:
+            mains[key].add(main_keys[name.canonical])
+    return {*listed, *(key for key, found in mains.items() if len(found) >= _NAMES_THAT_SHARE_A_REMARK)}
+
+
+def _report_dropped(dropped: list[Dropped]) -> None:
+    for reason, count in Counter(row.reason for row in dropped).most_common():
+        rows = [row for row in dropped if row.reason == reason][:3]
+        examples = "; ".join(f"{row.term[:40]!r} in {row.file}, line {row.line}" for row in rows)
+        log.info("Dropped %s (%s): %s%s", f"{count:,}", reason, examples, "; ..." if count > 3 else ".")

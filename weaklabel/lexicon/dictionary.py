@@ -13,7 +13,7 @@ import numpy as np
 from weaklabel import limits
 from weaklabel.bundled_files import bundled
 from weaklabel.errors import UserError
-from weaklabel.lexicon.entries import read_entries
+from weaklabel.lexicon.entries import Entry, read_entries
 from weaklabel.lexicon.types import BLOCKED
 from weaklabel.outputs import PathLike
 from weaklabel.text.normalizer import Normalizer
@@ -49,8 +49,11 @@ class DictionaryFile:
     path: Path
     type: str | None = None
 
+    def entries(self, encoding: str | None = None) -> list[Entry]:
+        return read_entries(self.path, self.type, "utf-8" if self.name.startswith(BUILTIN) else encoding)
+
     def read(self, encoding: str | None = None) -> WordList:
-        entries = read_entries(self.path, self.type, None if self.name.startswith(BUILTIN) else encoding)
+        entries = self.entries(encoding)
         return WordList(self.name, [e.term for e in entries], [e.type for e in entries], [e.canonical for e in entries])
 
 

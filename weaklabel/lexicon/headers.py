@@ -18,8 +18,10 @@ _ROLES = {
         r"category|class|tag|kind|分[类類]|[种種][类類]",
     ],
     "keep": [r"keep\??|(是否)?保留"],
+    "source": [r"sources?|[来來]源|出[处處]"],
+    "count": [r"count|freq(uency)?|[词詞][频頻]|[频頻][次数數率]|次[数數]"],
     "other": [
-        r"id|no\.?|[序编編][号號]|source|来源|來源|notes?|备注|備註|count|freq(uency)?|词频|(拉丁|英文).*|[学學]名"
+        r"id|no\.?|[序编編][号號]|notes?|[备備][注註]|(拉丁|英文).*|[学學]名|(latin|scientific)name|[科属屬目]名称?"
     ],
     "term": [
         r"terms?|[术術][语語]|[词詞]([条條语語汇彙])?|名[称稱]|中文名[称稱]?|names?|words?",
@@ -38,7 +40,7 @@ def is_heading(cell: str) -> bool:
 
 
 def find_columns(header: Sequence[str]) -> dict[str, int]:
-    """Map the roles `term`, `type`, `canonical`, `alias`, `keep` and `other` to the columns that the header has."""
+    """Map each role, such as `term` or `type`, to its column, if the header has one."""
     found = [(role, position) for position, cell in enumerate(header) if (role := _role(cell))]
     return {role: position for (role, _), position in sorted(found, reverse=True)}
 

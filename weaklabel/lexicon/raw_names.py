@@ -5,27 +5,38 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_HAN = "\u3400-\u9fff\U00020000-\U000323af"
-_PLAIN = re.compile(f"[{_HAN}]+")
-_NUMBERING = re.compile(r"(?:[0-9]+(?:[、．)）]|\.(?![0-9])|\s)|[(（][0-9]+[)）]|[①-⑳•●*])\s*(?=\S)")
+# Anything from the CJK radicals up, short of the full-width forms. Python compiles wide ranges slowly, so the
+# class is written as what it is not.
+_HAN = r"[^\x00-\u33ff\ufe10-\uffff]"
+_NOT_HAN = _HAN.replace("^", "")
+_HAN_OR_BRACKET = rf"(?:(?<={_HAN})|(?<=[)）]))"
+_ALSO_CALLED = r"(?:[又也亦俗简別别][名称稱叫]|[学异]名)[:：]?"
+
+# The patterns are compiled on first use: `annotate` imports this module and needs only RAW_LINE.
+_PLAIN = rf"{_HAN}+"
+_NUMBERING = rf"(?:[0-9]+(?:[、．)）]|\.(?![0-9])|\s(?=\s*{_HAN}{{2}}))|[(（][0-9]+[)）]|[①-⑳•●*])\s*(?=\S)"
 # "吡虫啉: 911", and jieba's "吡虫啉 911 n".
-_COUNT = re.compile(rf"(?:\s*[:：]\s*|(?<=[{_HAN})）])\s+)([0-9]+)(?:\s+[a-z]+)?$|\s+([0-9]+)\s+[a-z]{{1,4}}$")
-_JIEBA_TAG = re.compile(rf"(?<=[{_HAN}])\s+[a-z]{{1,4}}$")
-_STAGE = re.compile(rf"(?<=[{_HAN})）])\s*#.*")
-_TAXON_STEP = re.compile(rf"(?<=[{_HAN})）])_(?=[{_HAN}])")
-_SCIENTIFIC_NAME = re.compile(rf"(?<=[{_HAN})）])\s*[A-Z][a-z]+\.? [a-z×][^{_HAN}]*?(?=\s*(?:[(（][{_HAN}]|$))")
-_BRACKETS = re.compile(r"(.+?)((?:\s*[(（\[【][^()（）\[\]【】]*[)）\]】])+)")
-_BRACKET = re.compile(r"[()（）\[\]【】]")
-_ALSO_CALLED = r"(?:[又也亦俗简別别][名称稱叫]|学名|异名)[:：]?"
-# A comma beside a digit or a Latin letter is part of a chemical name: 2,4-滴.
-_SEPARATOR = re.compile(
-    rf"(?:[、;；\n]|(?<=[{_HAN}])[,，/]|[,，](?=\s*[{_HAN}]))\s*(?:{_ALSO_CALLED})?|^{_ALSO_CALLED}"
+_COUNT = rf"(?:[:：]\s*|{_HAN_OR_BRACKET}\s+|\s(?=[0-9]+\s+[a-z]))([0-9]{{1,18}})(?:\s+[a-z]{{1,4}})?$"
+# jieba's part of speech, and a note such as "#幼虫".
+_TAG = rf"{_HAN_OR_BRACKET}(?:\s+[a-z]{{1,4}}$|\s*#.*)"
+_TAXON_STEP = rf"{_HAN_OR_BRACKET}_(?={_HAN}|[A-Z][a-z])"
+_SCIENTIFIC_NAME = rf"{_HAN_OR_BRACKET}\s*[A-Z][a-z]+\.? [a-z×]{_NOT_HAN}*?(?=\s*(?:[(（]{_HAN}|$))"
+_BRACKETS = r"(?s)(.+?)((?:\s*[(（\[【][^()（）\[\]【】]*[)）\]】])+)"
+_BRACKET = r"[()（）\[\]【】]"
+# A comma beside a digit or a Latin letter is part of a chemical name (2,4-滴), and a slash after one of a unit.
+_SEPARATOR = (
+    rf"(?:[、;；\n]|(?<={_HAN})[,，]|(?<![0-9])[,，](?=\s*{_HAN})|(?<={_HAN}{{2}})[/&](?={_HAN}))"
+    rf"\s*(?:{_ALSO_CALLED})?|^{_ALSO_CALLED}"
 )
-_PADDING = re.compile(rf"(?<=[{_HAN}])[ \u3000\xa0]+(?=[{_HAN}])")
+_PADDING = rf"(?<={_HAN})\s+(?={_HAN})"
+_NOTHING = ("", "无", "無", "暂无", "-", "—", "/")
+
+RAW_LINE = re.compile(r"[^\x00-\x7f](?:、|[:： ] ?[0-9]+(?: [a-z]+)?$|[(（][^\x00-\x7f]+[)）]$)")
+"""Finds a list of aliases or a count, in what should be a single term."""
 
 
 class RawNames(NamedTuple):
-    """A main name followed by its aliases, and the frequency written beside them, if any."""
+    """A main name followed by its aliases, and the count written beside them, if any."""
 
     names: list[str]
     frequency: int | None = None
@@ -34,22 +45,31 @@ class RawNames(NamedTuple):
 def parse_cell(cell: str) -> RawNames:
     """Read `褐飞虱（褐稻虱、稻褐飞虱）`, `1. 吡虫啉: 911` or `半翅目_盲蝽科_绿盲蝽`."""
     text = cell.strip()
-    if _PLAIN.fullmatch(text):
+    if re.fullmatch(_PLAIN, text):
         return RawNames([text])
     frequency = None
-    if count := _COUNT.search(text):
-        text, frequency = text[: count.start()], int(count[1] or count[2])
-    text = _JIEBA_TAG.sub("", text)
-    if (numbering := _NUMBERING.match(text)) and (not numbering[0].strip().isdigit() or _PLAIN.search(text)):
+    if count := re.search(_COUNT, text):
+        text, frequency = text[: count.start()].rstrip(), int(count[1])
+    if numbering := re.match(_NUMBERING, text):
         text = text[numbering.end() :]
-    text = _SCIENTIFIC_NAME.sub("", _TAXON_STEP.split(_STAGE.sub("", text))[-1])
+    text = re.sub(_SCIENTIFIC_NAME, "", re.split(_TAXON_STEP, re.sub(_TAG, "", text))[-1])
     # Only brackets at the end hold aliases. Others are part of the name: (E)-β-法尼烯.
-    bracketed = _BRACKETS.fullmatch(text)
-    parts = [bracketed[1], *_BRACKET.split(bracketed[2])] if bracketed else [text]
+    bracketed = re.fullmatch(_BRACKETS, text)
+    parts = [bracketed[1], *re.split(_BRACKET, bracketed[2])] if bracketed else [text]
     return RawNames([name for part in parts for name in split_names(part)], frequency)
 
 
 def split_names(text: str) -> list[str]:
     """Split at 、 and the like. Spaces that pad a Chinese name, as in `水　稻`, are removed."""
-    names = (" ".join(_PADDING.sub("", name).split()).rstrip("。") for name in _SEPARATOR.split(text.strip()))
-    return [name for name in names if name]
+    names = (_unpadded(name).rstrip("。") for part in re.split(_SEPARATOR, text.strip()) for name in _spaced(part))
+    return [name for name in names if name not in _NOTHING]
+
+
+def _spaced(text: str) -> list[str]:
+    """`水稻 小麦` is two names, and `水 稻` is one."""
+    parts = re.split(_PADDING, text.strip())
+    return parts if min(map(len, parts)) > 1 else ["".join(parts)]
+
+
+def _unpadded(name: str) -> str:
+    return re.sub(" ?([·•]) ?", r"\1", " ".join(name.split()))

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from weaklabel.progress import log
 from weaklabel.text.tables import heading_key
-
-_LOG = logging.getLogger("weaklabel")
 
 # A record's fields under names that `keep` can use, then their tags in RefWorks or RIS, EndNote, and the other styles.
 _FIELDS = {
@@ -120,4 +118,4 @@ class Duplicates:
     def report(self) -> None:
         """Tell the user how many records were repeats."""
         if self._count:
-            _LOG.warning("Duplicate CNKI records, read only once: %d (%s).", self._count, "; ".join(self._examples))
+            log.warning("Duplicate CNKI records, read only once: %d (%s).", self._count, "; ".join(self._examples))

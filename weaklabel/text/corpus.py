@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from array import array
 from collections import Counter
@@ -15,10 +14,9 @@ from typing import Any
 import pyarrow as pa
 
 from weaklabel.errors import UserError
+from weaklabel.progress import log
 from weaklabel.text.decoding import STDIN, file_format
-from weaklabel.text.documents import FORMATS, Document, DocumentReader
-
-_LOG = logging.getLogger("weaklabel")
+from weaklabel.text.records import FORMATS, Record, RecordReader
 
 
 @dataclass(frozen=True)
@@ -65,8 +63,8 @@ class Corpus:
 
     def batches(self, characters: int = 500_000) -> Iterator[pa.RecordBatch]:
         """Stream the documents in order, in batches of about this many characters. No document is split."""
-        reader = DocumentReader(self.text_column, self.encoding, self._kept, self.on_bad)
-        documents: list[Document] = []
+        reader = RecordReader(self.text_column, self.encoding, self._kept, self.on_bad)
+        documents: list[Record] = []
         size, found = 0, False
         for document in self._documents(reader):
             documents.append(document)
@@ -87,14 +85,14 @@ class Corpus:
     def _kept(self) -> list[str]:
         return [name for name in dict.fromkeys(self.keep) if name not in ("id", "text")]
 
-    def _has_text(self, documents: list[Document]) -> bool:
+    def _has_text(self, documents: list[Record]) -> bool:
         # A program may pass blank strings and expect a result for each. A file of them is a mistake.
         return any(self.table is not None or document[1].strip() for document in documents)
 
-    def _batch(self, documents: list[Document]) -> pa.RecordBatch:
+    def _batch(self, documents: list[Record]) -> pa.RecordBatch:
         return pa.RecordBatch.from_arrays(list(map(string_array, zip(*documents, strict=True))), schema=self.schema)
 
-    def _documents(self, reader: DocumentReader) -> Iterator[Document]:
+    def _documents(self, reader: RecordReader) -> Iterator[Record]:
         if self.table is None:
             return chain.from_iterable(reader.read(path, name) for path, name in self._named_files(report=True))
         columns = reader.columns(list(self.table), None)
@@ -109,7 +107,7 @@ class Corpus:
                 files[STDIN] = source, "stdin"
                 continue
             try:
-                found = _folder_files(source, report) if source.is_dir() else [(source, source.name)]
+                found = folder_files(source, FORMATS, report) if source.is_dir() else [(source, source.name)]
                 if not source.exists():
                     raise UserError("no such file or folder. Check the name.", source)
             except (OSError, ValueError) as error:
@@ -129,14 +127,15 @@ def string_array(strings: Sequence[str]) -> pa.StringArray:
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
-def _folder_files(folder: Path, report: bool) -> list[tuple[Path, str]]:
-    paths = list_folder(folder)
-    files = [(path, path.relative_to(folder).as_posix()) for path in paths if file_format(path) in FORMATS]
+def folder_files(folder: Path, formats: Sequence[str], report: bool = True) -> list[tuple[Path, str]]:
+    """Return a folder's files of these formats, each with its name from the folder down. Others are reported."""
+    paths, depth = list_folder(folder), len(folder.parts)
+    files = [(path, "/".join(path.parts[depth:])) for path in paths if file_format(path) in formats]
     if not files:
-        raise UserError("the folder holds no .txt, .jsonl, .csv, .tsv, .xlsx or .parquet file.", folder)
+        raise UserError(f"the folder holds no file of these formats: {', '.join(formats)}.", folder)
     if report and len(files) < len(paths):
-        example = next(path for path in paths if file_format(path) not in FORMATS)
-        _LOG.warning("Files of other formats, not read: %d (such as %s).", len(paths) - len(files), example)
+        example = next(path for path in paths if file_format(path) not in formats)
+        log.warning("Files of other formats, not read: %d (such as %s).", len(paths) - len(files), example)
     return files
 
 

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import csv
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from weaklabel.errors import UserError
+from weaklabel.outputs import PathLike, atomic_file, text_output
 from weaklabel.text.decoding import file_format, open_bytes, read_line_blocks, read_text
 from weaklabel.text.delimited import HEADER_SEARCH_ROWS, Row, split_rows
-from weaklabel.text.workbooks import html_rows, read_xlsx
+from weaklabel.text.workbooks import html_rows, read_xlsx, write_xlsx
 
 WORKBOOK_FORMATS = (".xlsx", ".xlsm", ".xls")
+TABLE_FORMATS = (".csv", ".tsv", *WORKBOOK_FORMATS)
 
 # Quotes already in front count too, so that guarding can always be undone.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
@@ -97,6 +100,21 @@ def find_column(header: Sequence[str], names: Sequence[str]) -> int | None:
             if not key.isascii() and wanted in key.split("-"):
                 return position
     return None
+
+
+def write_rows(output: PathLike, rows: Iterable[Sequence[str]], inputs: Iterable[PathLike] = ()) -> None:
+    """Write a table that `read_rows` reads back: .xlsx or .csv by the name, and otherwise, also for `-`, TSV."""
+    suffix = Path(output).suffix.lower()
+    if suffix in (".xls", ".xlsm", ".gz"):
+        raise UserError(f"tables are not written as {suffix}. Name a .tsv, .csv or .xlsx file.", output)
+    guarded = (list(map(guard_cell, row)) for row in rows)
+    if suffix == ".xlsx":
+        with atomic_file(output, inputs) as path:
+            write_xlsx(path, guarded)
+        return
+    # Without a byte order mark, Excel reads a CSV file in the system's encoding.
+    with text_output(output, inputs, "utf-8-sig" if suffix == ".csv" else "utf-8") as file:
+        csv.writer(file, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n").writerows(guarded)
 
 
 def guard_cell(text: str) -> str:

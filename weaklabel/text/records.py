@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -14,26 +13,24 @@ import pyarrow as pa
 
 from weaklabel.errors import UserError
 from weaklabel.limits import MAX_DOCUMENT_LENGTH
+from weaklabel.progress import log
 from weaklabel.text import cnki
 from weaklabel.text.decoding import STDIN, file_format, open_bytes, read_line_blocks
 from weaklabel.text.delimited import HEADER_SEARCH_ROWS, Row, split_rows
-from weaklabel.text.tables import WORKBOOK_FORMATS, find_column, is_filled, read_tables, split_header
-
-_LOG = logging.getLogger("weaklabel")
+from weaklabel.text.tables import TABLE_FORMATS, WORKBOOK_FORMATS, find_column, is_filled, read_tables, split_header
 
 # An id, the text, then the kept columns.
-Document = tuple[str, ...]
+Record = tuple[str, ...]
 
-_TABLE_FORMATS = (".csv", ".tsv", *WORKBOOK_FORMATS)
 _JSON_FORMATS = (".jsonl", ".ndjson", ".json")
-FORMATS = (".txt", ".jsonl", ".ndjson", ".parquet", ".enw", ".net", ".ris", *_TABLE_FORMATS)
+FORMATS = (".txt", ".jsonl", ".ndjson", ".parquet", ".enw", ".net", ".ris", *TABLE_FORMATS)
 
 _TEXT_NAMES = ("text", "文本", "正文", "内容", "內容", "content", "句子", "sentence", "摘要", "abstract")
 _ID_NAMES = ("id", "编号", "編號", "docid", "documentid", "序号", "序號")
 
 
 @dataclass
-class DocumentReader:
+class RecordReader:
     """Reads the files of one pass over a corpus."""
 
     text_column: str | None
@@ -42,12 +39,12 @@ class DocumentReader:
     on_bad: Callable[[UserError, str], None] | None
     duplicates: cnki.Duplicates = field(default_factory=cnki.Duplicates)
 
-    def read(self, path: Path, name: str) -> Iterator[Document]:
+    def read(self, path: Path, name: str) -> Iterator[Record]:
         """Yield a file's documents. `name` stands for the file in default ids."""
         suffix = file_format(path)
         if suffix == ".parquet":
             return self._parquet(path, name)
-        if suffix in _TABLE_FORMATS:
+        if suffix in TABLE_FORMATS:
             return self._tables(path, name)
         lines = chain.from_iterable(read_line_blocks(path, self.encoding, lenient=self.on_bad is not None))
         if suffix in _JSON_FORMATS:
@@ -76,7 +73,7 @@ class DocumentReader:
 
     def record(
         self, values: Sequence[Any], columns: Sequence[int | None], path: Path | None, name: str, line: int
-    ) -> Iterator[Document]:
+    ) -> Iterator[Record]:
         """Yield the document in a row of typed values, unless it is refused."""
         identifier, *rest = ("" if column is None else _as_text(values[column]) for column in columns)
         return self._checked((identifier or f"{name}:{line}", *rest), path, line)
@@ -113,7 +110,7 @@ class DocumentReader:
             raise error
         self.on_bad(error, raw.encode("utf-8", "backslashreplace").decode())
 
-    def _checked(self, document: Document, path: Path | None, line: int, raw: str = "") -> Iterator[Document]:
+    def _checked(self, document: Record, path: Path | None, line: int, raw: str = "") -> Iterator[Record]:
         if len(document[1]) > MAX_DOCUMENT_LENGTH:
             message = f"the text is longer than the limit of {MAX_DOCUMENT_LENGTH:,} characters. Split it."
             self._refuse(message, path, line, raw or document[1])
@@ -123,15 +120,17 @@ class DocumentReader:
             message = "the text holds a damaged character (bad bytes, or a lone surrogate). Retype or remove it."
             self._refuse(message, path, line, raw or "\t".join(document))
 
-    def _plain(self, lines: Iterator[str], path: Path, name: str) -> Iterator[Document]:
+    def _plain(self, lines: Iterator[str], path: Path, name: str) -> Iterator[Record]:
         if self.keep:
             raise UserError(f"plain text has no column {self.keep[0]!r} to keep. Use a table, or drop --keep.", path)
-        documents = ((number, line) for number, line in enumerate(lines, 1) if line and not line.isspace())
         if self.on_bad is None:  # Strict decoding has already checked these lines.
             return ((f"{name}:{number}", line) for number, line in enumerate(lines, 1) if line and not line.isspace())
-        return chain.from_iterable(self._checked((f"{name}:{n}", line), path, n, line) for n, line in documents)
+        checked = (
+            self._checked((f"{name}:{n}", line), path, n, line) for n, line in enumerate(lines, 1) if line.strip()
+        )
+        return chain.from_iterable(checked)
 
-    def _jsonl(self, lines: Iterator[str], path: Path, name: str) -> Iterator[Document]:
+    def _jsonl(self, lines: Iterator[str], path: Path, name: str) -> Iterator[Record]:
         keys: list[str] | None = None
         columns: list[int | None] = []
         for number, line in enumerate(lines, 1):
@@ -158,7 +157,7 @@ class DocumentReader:
             else:
                 self._refuse("the text is not a string. Put it in double quotes.", path, number, line)
 
-    def _parquet(self, path: Path, name: str) -> Iterator[Document]:
+    def _parquet(self, path: Path, name: str) -> Iterator[Record]:
         import pyarrow.parquet as pq
 
         with open_bytes(path) as stream:
@@ -175,7 +174,7 @@ class DocumentReader:
             except (pa.ArrowException, OSError, ValueError, IndexError, OverflowError) as error:
                 raise UserError("the Parquet file is damaged or cut short. Write or copy it again.", path) from error
 
-    def _tables(self, path: Path, name: str) -> Iterator[Document]:
+    def _tables(self, path: Path, name: str) -> Iterator[Record]:
         found, skipped = 0, []
         for table in read_tables(path, self.encoding, self._is_heading, lenient=self.on_bad is not None):
             header, rows = split_header(table.rows, self._is_heading)
@@ -187,9 +186,9 @@ class DocumentReader:
         for sheet, (line, cells) in skipped:
             if not found:
                 raise self._no_column(self.text_column or "text", "--text-column", cells, path, line)
-            _LOG.warning("%s: sheet %r has no text column and was not read.", path, sheet)
+            log.warning("%s: sheet %r has no text column and was not read.", path, sheet)
 
-    def _rows(self, header_row: Row, rows: Iterator[Row], path: Path, name: str) -> Iterator[Document]:
+    def _rows(self, header_row: Row, rows: Iterator[Row], path: Path, name: str) -> Iterator[Record]:
         header: list[str] = []
         is_cnki = bool(cnki.text_columns(header_row[1]))
         is_workbook = file_format(path) in WORKBOOK_FORMATS
