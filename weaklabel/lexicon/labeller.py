@@ -64,7 +64,7 @@ class Labeller:
 
     def label(self, text: Text) -> Labelling:
         dictionary = self.dictionary
-        matches, rivals = self._matcher.match(text.codes)
+        matches, rivals = self._matcher.match(text)
         terms = matches.terms
         spans = Spans(
             matches.starts, matches.ends, dictionary.kind[terms], dictionary.source[terms], dictionary.canonical[terms]

@@ -10,6 +10,7 @@ import ahocorasick
 import numpy as np
 
 from weaklabel.text.characters import NEWLINE, Flags, Ints, is_digit, is_latin_letter, lookup, to_codes, to_text
+from weaklabel.text.patterns import Text
 
 _PAIR_BITS = 20
 
@@ -47,8 +48,9 @@ class Matcher:
         self._singles = np.zeros(max(singles, default=0) + 2, bool)
         self._singles[singles] = True
 
-    def occurrences(self, codes: Ints) -> Matches:
-        """Every occurrence that cuts no Latin word or number, by start and then longest first."""
+    def occurrences(self, text: Text) -> Matches:
+        """Every occurrence that cuts no Latin word, number or rewrite, by start and then longest first."""
+        codes = text.codes
         # Most characters form no pair that any term holds, so the automaton need not see them.
         paired = lookup(self._pairs, _pair_hashes(codes))
         wanted = lookup(self._singles, codes)
@@ -63,13 +65,13 @@ class Matcher:
         lasts, terms = np.searchsorted(first_bytes, found[::2], side="right") - 1, found[1::2]
         lengths = self._lengths[terms]
         starts, ends = kept[lasts - lengths + 1], kept[lasts] + 1
-        real = np.flatnonzero((ends - starts == lengths) & ~inside_word(codes, starts) & ~inside_word(codes, ends))
+        real = np.flatnonzero((ends - starts == lengths) & ~inside_word(text, starts) & ~inside_word(text, ends))
         order = np.argsort((starts[real] << 20) - lengths[real], kind="stable")
         return Matches(starts, ends, terms)[real[order]]
 
-    def match(self, codes: Ints) -> tuple[Matches, Matches]:
+    def match(self, text: Text) -> tuple[Matches, Matches]:
         """The chosen matches, and those of the other direction where the two disagree. Both are in order."""
-        found = self.occurrences(codes)
+        found = self.occurrences(text)
         if not len(found):
             return found, found
         firsts = np.flatnonzero(np.append(True, found.starts[1:] >= np.maximum.accumulate(found.ends)[:-1]))
@@ -87,14 +89,16 @@ class Matcher:
         return found[chosen], found[rivals & ~chosen]
 
 
-def inside_word(codes: Ints, positions: Ints) -> Flags:
-    """Whether each position lies inside a Latin word or a number. The text ends in a newline."""
+def inside_word(text: Text, positions: Ints) -> Flags:
+    """Whether each position lies inside a Latin word, a number, or what one rewrite put in."""
+    codes = text.codes
     before, after = codes[positions - 1], codes[positions]
     digit_before, digit_after = is_digit(before), is_digit(after)
     return (
         ((digit_before | is_latin_letter(before)) & (digit_after | is_latin_letter(after)))
         | (digit_before & (after == ord(".")) & is_digit(lookup(codes, positions + 1)))
         | (digit_after & (before == ord(".")) & is_digit(lookup(codes, positions - 2)))
+        | text.splits_rewrite(positions)
     )
 
 

@@ -15,13 +15,15 @@ from weaklabel.lexicon.matcher import inside_word
 from weaklabel.lexicon.spans import Spans
 from weaklabel.lexicon.types import type_name
 from weaklabel.outputs import PathLike
-from weaklabel.text.characters import Flags, Ints, lookup, slices
+from weaklabel.text.characters import Flags, Ints, lookup, slices, to_codes, to_text
+from weaklabel.text.folding import fold, lower
 from weaklabel.text.patterns import REACH, Expression, Pattern, Text, leftmost
 from weaklabel.text.settings import BUILTIN, Settings, locate, read_settings
 
 DEFAULT_RULES = "builtin:forestry"
 
 TypeName = Annotated[str, AfterValidator(type_name)]
+Link = Annotated[str, AfterValidator(lambda link: to_text(lower(fold(to_codes(link)))))]
 
 
 class JoinRule(Settings):
@@ -31,7 +33,7 @@ class JoinRule(Settings):
     name: str
     left: tuple[TypeName, ...]
     right: tuple[TypeName, ...]
-    between: tuple[str, ...] = ("",)
+    between: tuple[Link, ...] = ("",)
     type: TypeName | None = None
     canonical: Literal["right", "both"] = "both"
     repeat: bool = False
@@ -182,8 +184,8 @@ def _place(made: Spans, text: Text, spans: Spans) -> Spans:
         (np.append(spans.starts, len(text.codes))[firsts] >= made.starts)
         & (np.append(0, spans.ends)[stops] <= made.ends)
         & (blocked_before[firsts] == blocked_before[stops])
-        & ~inside_word(text.codes, made.starts)
-        & ~inside_word(text.codes, made.ends)
+        & ~inside_word(text, made.starts)
+        & ~inside_word(text, made.ends)
     )
     made = made[fits]
     made = made[np.argsort(-made.ends, kind="stable")]  # Of two with one start, the longer wins.

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from weaklabel.outputs import PathLike
-from weaklabel.text.characters import Ints, ranges, slices, to_codes
+from weaklabel.text.characters import Flags, Ints, ranges, slices, to_codes
 from weaklabel.text.folding import INVISIBLE, fold, lower
 from weaklabel.text.patterns import Text
 from weaklabel.text.rewrites import DEFAULT_REWRITES, Edits, Rewriter, RewriteTable
@@ -42,8 +42,7 @@ class Normalized(Text):
         """Spans, none of them empty, as offsets into `original`."""
         return self.origin_starts[starts], self.origin_ends[ends - 1]
 
-    def splits_rewrite(self, positions: Ints) -> np.ndarray:
-        """Whether each position lies between two characters of one rewrite."""
+    def splits_rewrite(self, positions: Ints) -> Flags:
         return (positions > 0) & (self.origin_starts[positions - 1] == self.origin_starts[positions])
 
     def documents(self) -> list[str]:

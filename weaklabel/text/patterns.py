@@ -12,21 +12,25 @@ import regex
 from pydantic import AfterValidator
 
 from weaklabel.errors import UserError
-from weaklabel.text.characters import NEWLINE, CharacterSet, Ints, to_text
+from weaklabel.text.characters import NEWLINE, CharacterSet, Flags, Ints, to_text
 
 REACH = 200
 """A pattern sees this many characters to each side of its position, and never another line."""
 
 _SECONDS = 2.0
 _SECONDS_PER_POSITION = 1e-4
+_NUMBERED_GROUP = regex.compile(r"(?<!\\)(?:\\\\)*\\[1-9]")
 _LOOKS_AROUND = regex.compile(r"\(\?<?[=!]|\\[bBAZmM]|(?<!\[)\^|\$")
 
 
 def _checked(source: str) -> str:
     try:
+        regex.compile(source)
         regex.compile(f"(?:{source})")
     except (regex.error, RecursionError, OverflowError) as error:
         raise ValueError(f"{source!r} is not a regular expression ({error})") from error
+    if _NUMBERED_GROUP.search(source):  # Expressions are joined to their context, which shifts the numbers.
+        raise ValueError(f"{source!r} refers to a group by number. Write (?P<name>...) and (?P=name)")
     return source
 
 
@@ -46,6 +50,10 @@ class Text:
     @cached_property
     def newlines(self) -> Ints:
         return np.flatnonzero(self.codes == NEWLINE)
+
+    def splits_rewrite(self, positions: Ints) -> Flags:
+        """Whether each position lies between two characters of one rewrite. Only `Normalized` knows of any."""
+        return np.zeros(len(positions), bool)
 
 
 def edge_characters(source: str, last: bool = False) -> CharacterSet:
