@@ -1,0 +1,89 @@
+import re
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from weaklabel.lexicon.matcher import Matcher
+from weaklabel.text.characters import to_codes
+from weaklabel.text.patterns import Text
+
+
+def cuts_a_word(text, place):
+    return any(word.start() < place < word.end() for word in re.finditer(r"(?:[a-zé0-9]|(?<=\d)\.(?=\d))+", text))
+
+
+def plain_occurrences(terms, text):
+    return [
+        (start, end)
+        for start in range(len(text))
+        for end in range(len(text), start, -1)
+        if text[start:end] in terms and not cuts_a_word(text, start) and not cuts_a_word(text, end)
+    ]
+
+
+def forward(found, low, high):
+    """The segments of textbook forward maximum matching. An unmatched character is a segment."""
+    while low < high:
+        end = max((end for start, end in found if start == low), default=low + 1)
+        yield low, end
+        low = end
+
+
+def backward(found, low, high):
+    return [(-end, -start) for start, end in forward([(-end, -start) for start, end in found], -high, -low)][::-1]
+
+
+def plain_match(terms, text):
+    found = plain_occurrences(terms, text)
+    borders = [place for place in range(len(text) + 1) if not any(start < place < end for start, end in found)]
+    chosen, rivals = [], []
+    for low, high in pairwise(borders):
+        winner, loser = sorted(
+            [backward(found, low, high), list(forward(found, low, high))],
+            key=lambda segments: (len(segments), sum(end - start == 1 for start, end in segments)),
+        )
+        chosen += [segment for segment in winner if segment in found]
+        rivals += [segment for segment in loser if segment in found and segment not in winner]
+    return chosen, rivals
+
+
+def places(matches, terms, text):
+    pairs = list(zip(matches.starts.tolist(), matches.ends.tolist(), strict=True))
+    assert [text[start:end] for start, end in pairs] == [terms[number] for number in matches.terms.tolist()]
+    return pairs
+
+
+@pytest.mark.parametrize("alphabet", ["松毛虫", "松𫫇aé1. \x00"])
+@settings(max_examples=250)
+@given(st.data())
+def test_agrees_with_plain_forward_and_backward_matching(alphabet, data):
+    terms = data.draw(st.lists(st.text(alphabet, min_size=1, max_size=4), max_size=8, unique=True))
+    text = "".join(data.draw(st.lists(st.sampled_from([*alphabet, *terms, "的", "\n"]), max_size=15)))
+    matcher, line = Matcher(terms), Text(to_codes(text + "\n"))
+    assert places(matcher.occurrences(line), terms, text) == plain_occurrences(terms, text)
+    assert tuple(places(matches, terms, text) for matches in matcher.match(line)) == plain_match(terms, text)
+
+
+@pytest.mark.parametrize(
+    ("terms", "text", "chosen", "rivals"),
+    [
+        (["甲乙丙", "丙丁"], "甲乙丙丁", ["甲乙丙"], ["丙丁"]),
+        (["甲乙丙", "甲乙", "丙丁"], "甲乙丙丁", ["甲乙", "丙丁"], ["甲乙丙"]),
+        (["甲乙", "乙丙"], "甲乙丙", ["乙丙"], ["甲乙"]),
+        (["油松", "松林"], "油的的松", [], []),
+        (["bt", "2,4-d"], "subtilis bt菌 12,4-d 2,4-db 2,4-d", ["bt", "2,4-d"], []),
+        (["8号", "品种1"], "1.8号 品种1.5 品种1.", ["品种1"], []),
+        ([], "油松", [], []),
+    ],
+    ids=["fewer segments", "fewer singles", "backward", "apart", "Latin words", "decimals", "no terms"],
+)
+def test_choices(terms, text, chosen, rivals):
+    found = Matcher(terms).match(Text(to_codes(text + "\n")))
+    assert [[terms[number] for number in matches.terms] for matches in found] == [chosen, rivals]
+
+
+def test_a_long_chain_of_overlapping_matches():
+    chosen, _ = Matcher(["松松", "松松松"]).match(Text(to_codes("松" * 30_000 + "\n")))
+    assert chosen.starts.tolist() == list(range(0, 30_000, 3))
