@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from weaklabel.model.model import Model as Model
     from weaklabel.model.predicting import predict as predict
     from weaklabel.model.training import train as train
+    from weaklabel.model.training import train_source as train_source
     from weaklabel.report.evaluation import evaluate as evaluate
     from weaklabel.text.corpus import Corpus as Corpus
     from weaklabel.text.document import Document as Document
@@ -41,6 +42,7 @@ _MODULES = {
     "predict": "model.predicting",
     "read_labelled": "formats.importing",
     "train": "model.training",
+    "train_source": "model.training",
 }
 
 

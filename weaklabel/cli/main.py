@@ -18,6 +18,7 @@ from weaklabel.progress import log
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(annotate.annotate)
 app.command()(train.train)
+app.command("train-source")(train.train_source)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command("import")(exchange.import_labels)

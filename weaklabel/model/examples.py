@@ -78,8 +78,10 @@ class Examples:
         )
 
 
-def read_examples(files: Sequence[LatticeFile], characters: int, seed: int) -> Examples:
-    """The distinct sentences of the files, or a random sample of about `characters`, imported ones first."""
+def read_examples(
+    files: Sequence[LatticeFile], characters: int, seed: int, min_length: int = 1, max_length: int | None = None
+) -> Examples:
+    """The distinct sentences of these lengths, or a random sample of about `characters`, imported ones first."""
     numbers = {UNKNOWN: 0}
     random = np.random.default_rng(seed)
     kept: dict[str, tuple[float, int, Ints]] = {}
@@ -89,7 +91,8 @@ def read_examples(files: Sequence[LatticeFile], characters: int, seed: int) -> E
         kind = _KINDS[file.header.labels]
         for sentences, offsets, codes in _rows(file, numbers):
             keys = random.random(len(sentences)) - kind
-            for row in np.flatnonzero((keys < cutoff) & (np.diff(offsets) > 0)).tolist():
+            fits = (np.diff(offsets) >= max(min_length, 1)) & (np.diff(offsets) <= (max_length or np.inf))
+            for row in np.flatnonzero((keys < cutoff) & fits).tolist():
                 sentence, labelled = sentences[row], codes[offsets[row] : offsets[row + 1]].copy()
                 if sentence in kept:
                     _merge(kept[sentence][2], labelled)

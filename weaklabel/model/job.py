@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,10 @@ from weaklabel.model.bilstm import BILSTM, WordNetwork
 from weaklabel.model.examples import Examples
 from weaklabel.model.loop import Objective, Schedule, fit
 from weaklabel.model.network import Network
+from weaklabel.model.options import Options
 from weaklabel.model.pretrained import Encoder, PretrainedNetwork
 from weaklabel.model.tagger import Tagger
+from weaklabel.model.vectors import PrimedNetwork, WordVectors, read_vectors
 from weaklabel.outputs import atomic_file
 from weaklabel.progress import log
 from weaklabel.text.characters import Ints
@@ -39,11 +42,19 @@ class Job:
     """A folder that belongs to exactly these examples and settings."""
     record: dict[str, Any] = field(default_factory=dict)
     """JSON values for the model folder. `curves` holds each stage's losses."""
+    options: Options = field(default_factory=Options)
+
+    @cached_property
+    def word_vectors(self) -> WordVectors | None:
+        path = self.options.word_vectors
+        return None if path is None else read_vectors(path, self.labeller.normalizer, self.examples.sentences)
 
     def new_tagger(self, labels: LabelSet) -> Tagger:
         """An untrained tagger on the chosen encoder."""
         network: Network
-        if self.encoder == BILSTM:
+        if self.word_vectors:
+            network = PrimedNetwork(self.examples.sentences, labels.tags, self.word_vectors)
+        elif self.encoder == BILSTM:
             network = WordNetwork.for_text(self.examples.sentences, labels.tags)
         else:
             network = PretrainedNetwork(Encoder.load(self.encoder, LAYERS), labels.tags)

@@ -26,6 +26,9 @@ class Network(nn.Module):
         """Emissions, `[batch, longest sentence, tags]`. Those of a sentence do not depend on the rest of the batch."""
         raise NotImplementedError
 
+    def finish(self) -> None:
+        """Called once after training."""
+
     def settings(self) -> dict[str, Any]:
         """The JSON values from which `from_settings` makes this network again, without its weights."""
         raise NotImplementedError

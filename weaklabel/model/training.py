@@ -16,19 +16,24 @@ from weaklabel.errors import UserError
 from weaklabel.lattice.store import DEFAULT_LATTICES, LatticeFile
 from weaklabel.lexicon.dictionary import WordList
 from weaklabel.lexicon.labeller import Labeller
+from weaklabel.model.bilstm import BILSTM
 from weaklabel.model.examples import MATCHED, Examples, read_examples
 from weaklabel.model.folder import DEFAULT_MODEL, check_output, load_model, save_model
 from weaklabel.model.hardware import choose_device
 from weaklabel.model.job import Job
 from weaklabel.model.model import Model, fingerprints
+from weaklabel.model.options import Options
+from weaklabel.model.paper import PAPER_METHODS
 from weaklabel.model.pretrained import DEFAULT_ENCODER
 from weaklabel.model.prior import prior
+from weaklabel.model.source import DEFAULT_SOURCE, fit_source, read_source
 from weaklabel.model.tagger import Tagger
 from weaklabel.outputs import PathLike
 from weaklabel.progress import log
 from weaklabel.text.characters import is_chinese, is_letter, slices, to_codes
+from weaklabel.text.normalizer import Normalizer
 
-METHODS: dict[str, Callable[[Job], Tagger]] = {"prior": prior}
+METHODS: dict[str, Callable[[Job], Tagger]] = {"prior": prior, **PAPER_METHODS}
 
 SAMPLE_CHARACTERS = 800_000
 _SAMPLE_CELLS = 50_000_000
@@ -41,41 +46,91 @@ def train(
     *,
     method: str = "prior",
     encoder: PathLike | None = None,
+    source: PathLike | None = None,
+    word_vectors: PathLike | None = None,
+    epochs: float | None = None,
+    temperature: float | None = None,
+    min_length: int = 1,
+    max_length: int | None = None,
     seed: int = 0,
     device: str | None = None,
 ) -> Model:
     """Train a recogniser on one or more lattice files, store it in the folder `output`, and return it.
 
     `encoder` is `bilstm`, a model's id on the Hugging Face hub, or a folder. Where files label the same sentence,
-    complete labels win over imported partial ones, and those over dictionary matches.
+    complete labels win over imported partial ones, and those over dictionary matches. `source`, `word_vectors`,
+    `epochs` and `temperature` serve the paper's methods. Sentences outside the two lengths are left out.
     """
     started = time.monotonic()
     if method not in METHODS:
         raise UserError(f"there is no method {method!r}. Use one of {', '.join(METHODS)}.")
-    if not 0 <= seed < 2**32:
-        raise UserError(f"--seed must lie between 0 and {2**32 - 1}.")
+    options = Options(source, word_vectors, epochs, temperature)
+    options.check(method, encoder)
+    _check_seed(seed)
     files = [LatticeFile(path) for path in ([lattices] if isinstance(lattices, str | os.PathLike) else lattices)]
     check_output(output)
     types = {name for file in files for name in file.header.types}
-    examples = read_examples(files, min(SAMPLE_CHARACTERS, _SAMPLE_CELLS // (4 * len(types) + 1)), seed)
+    characters = min(SAMPLE_CHARACTERS, _SAMPLE_CELLS // (4 * len(types) + 1))
+    examples = read_examples(files, characters, seed, min_length, max_length)
+    if min_length > 1 or max_length:
+        log.info("Keeping sentences of %d to %s characters.", min_length, max_length or "any number of")
+        if not len(examples):
+            raise UserError("no sentence is of that length. Widen --min-length and --max-length.", files[0].path)
     _check(examples, files, encoder)
 
     job = Job(examples, _labeller(files, examples), str(encoder or DEFAULT_ENCODER), choose_device(device), seed)
+    job.options = options
+    if min_length > 1 or max_length:
+        job.record.update(min_length=min_length, max_length=max_length)
+    _run(job, method, METHODS[method], output, started)
+    return load_model(output, device)
+
+
+def train_source(
+    corpus: PathLike,
+    output: PathLike = DEFAULT_SOURCE,
+    *,
+    encoder: PathLike = BILSTM,
+    word_vectors: PathLike | None = None,
+    epochs: float | None = None,
+    seed: int = 0,
+    device: str | None = None,
+) -> Model:
+    """Train the paper's source model on a tagged corpus (`word/POS` or CoNLL), for `train` to take as `source`."""
+    started = time.monotonic()
+    options = Options(word_vectors=word_vectors, epochs=epochs)
+    options.check("source", encoder)
+    _check_seed(seed)
+    check_output(output)
+    labeller = Labeller(Normalizer.load())
+    examples, held_out = read_source(corpus, labeller.normalizer)
+    job = Job(examples, labeller, str(encoder), choose_device(device), seed, options=options)
+    _run(job, "source", lambda job: fit_source(job, held_out), output, started)
+    return load_model(output, device)
+
+
+def _run(job: Job, method: str, learn: Callable[[Job], Tagger], output: PathLike, started: float) -> None:
+    examples, seed = job.examples, job.seed
     job.record.update(method=method, encoder=Path(job.encoder).name, seed=seed, weaklabel=version("weaklabel"))
-    job.record.update(sentences=len(examples), entities=len(examples.names))
+    job.record.update(job.options.record(), sentences=len(examples), entities=len(examples.names))
     job.checkpoints = _checkpoints(output, job)
     log.info("Method %s, encoder %s, device %s.", method, job.encoder, job.device)
     log.info(
         "%s sentences, %s labelled %s.", f"{len(examples):,}", f"{len(examples.names):,}", ", ".join(examples.types)
     )
     torch.manual_seed(seed)
-    tagger = METHODS[method](job)
+    tagger = learn(job)
+    tagger.network.finish()
 
     job.record["seconds"] = round(time.monotonic() - started, 1)
     save_model(Model(tagger, job.labeller, job.record, fingerprints(examples.sentences)), output)
     shutil.rmtree(job.checkpoints.parent, ignore_errors=True)
     log.info("Wrote %s after %d:%02d.", output, *divmod(round(job.record["seconds"]), 60))
-    return load_model(output, device)
+
+
+def _check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise UserError(f"--seed must lie between 0 and {2**32 - 1}.")
 
 
 def _check(examples: Examples, files: Sequence[LatticeFile], encoder: PathLike | None) -> None:

@@ -1,0 +1,193 @@
+"""The systems of Song, Chen and Wu (2021). They differ only in their G and their starting weights."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from weaklabel.errors import UserError
+from weaklabel.lattice.labels import LabelSet
+from weaklabel.model.bilstm import BILSTM
+from weaklabel.model.examples import COMPLETE, Examples
+from weaklabel.model.job import Job
+from weaklabel.model.loop import Batch, Objective, Schedule
+from weaklabel.model.source import new_target
+from weaklabel.model.tagger import Tagger
+from weaklabel.progress import log
+from weaklabel.text.characters import ranges
+
+EPOCHS = 16
+PRETRAINED_EPOCHS = 3
+TEMPERATURE = 10.0
+TARGET_SHARE = 0.5
+"""Of the epochs, for the target model. Trained for longer, it learns by heart that unlabelled names are O."""
+JOINT_SHARE = 0.25
+"""Of the epochs: the last ones, in which `empirical-finetune` updates both models."""
+ROUNDS = 3
+
+
+def o_fill(job: Job) -> Tagger:
+    """Unknown characters are O."""
+    return _fit(job, "Training", _new(job), job.examples.filled())
+
+
+def uniform(job: Job) -> Tagger:
+    """Equation 10: G is 1 everywhere (Greenberg et al. 2018)."""
+    return _fit(job, "Training", _new(job), job.examples)
+
+
+def transfer(job: Job) -> Tagger:
+    """`o-fill` from the source model's weights."""
+    return _fit(job, "Training", new_target(job, LabelSet(job.examples.types)), job.examples.filled())
+
+
+def empirical_frozen(job: Job) -> Tagger:
+    """Equation 11, with G from a target model that stays as it is."""
+    log_g = _fixed_log_g(job, _target(job))
+    return _fit(job, "Task model", _new(job), job.examples, log_g)
+
+
+def empirical_finetune(job: Job) -> Tagger:
+    """Equation 11, which in the end updates the target model too."""
+    examples, target = job.examples, _target(job)
+    log_g = _fixed_log_g(job, target)
+    # An untrained task model would teach the target noise, so the target waits for it.
+    tagger = _fit(job, "Task model", _new(job), examples, log_g, 1 - JOINT_SHARE)
+    objective = TrainedG(examples, target, _temperature(job))
+    items = tagger.network.prepare(examples.sentences)
+    job.fit("Both models", tagger, items, examples.lengths, objective, _schedule(job, JOINT_SHARE))
+    return tagger
+
+
+def cross_fit(job: Job) -> Tagger:
+    """Each half's G comes from a model of the other half, round after round (Jie et al. 2019)."""
+    examples, labels = job.examples, LabelSet(job.examples.types)
+    if len(examples) < 2:
+        raise UserError("cross-fit needs two sentences or more, one for each fold.")
+    folds = np.array_split(np.random.default_rng(job.seed).permutation(len(examples)), 2)
+    places = [ranges(examples.starts[rows], examples.starts[rows] + examples.lengths[rows]) for rows in folds]
+    log_g = torch.zeros(len(examples.text), len(labels))
+    for number in range(1, ROUNDS + 1):
+        earlier = log_g.clone()
+        for own, other in (0, 1), (1, 0):
+            known = examples[folds[own]].filled() if number == 1 else examples[folds[own]]
+            tagger = _fit(job, f"Round {number}, fold {own + 1}", _new(job), known, earlier[places[own]])
+            rest = examples[folds[other]]
+            scores = _emissions(tagger, rest).masked_fill(~rest.allowed(labels), -torch.inf)
+            log_g[places[other]] = tagger.marginals(scores, rest.lengths).clamp_min(1e-8).log()
+    return _fit(job, "Training", _new(job), examples, log_g)
+
+
+def noise_layer(job: Job) -> Tagger:
+    """The labels, with unknown as O, are true tags passed through a learned confusion (Hedderich and Klakow 2018)."""
+    examples = job.examples
+    if not 0 < (complete := int((examples.kinds == COMPLETE).sum())) < len(examples):
+        raise UserError(
+            "noise-layer needs a few completely labelled sentences beside the partial ones. "
+            "Make their lattices with `weaklabel import FILE --complete -o complete.parquet`, and train on both files."
+        )
+    job.record["complete_sentences"] = complete
+    tagger = _new(job)
+    items = tagger.network.prepare(examples.sentences)
+    job.fit("Training", tagger, items, examples.lengths, NoiseLayer(examples, tagger.labels), _schedule(job))
+    return tagger
+
+
+PAPER_METHODS: dict[str, Callable[[Job], Tagger]] = {
+    "o-fill": o_fill,
+    "uniform": uniform,
+    "transfer": transfer,
+    "empirical-frozen": empirical_frozen,
+    "empirical-finetune": empirical_finetune,
+    "cross-fit": cross_fit,
+    "noise-layer": noise_layer,
+}
+
+
+def empirical_log_g(scores: Tensor, unknown: Tensor, temperature: float) -> Tensor:
+    """Equation 12, from the target model's scores: a flattened softmax at unknown characters, and 1 at the others."""
+    return scores.log_softmax(-1) / temperature * unknown[..., None]
+
+
+class TrainedG(Objective):
+    """Equation 11 with G from a model that it trains too.
+
+    That alone is lowest when the two models agree, right or wrong. So the target keeps its own `o-fill` loss.
+    """
+
+    def __init__(self, examples: Examples, target: Tagger, temperature: float) -> None:
+        super().__init__(examples.allowed(target.labels))
+        self.target, self.temperature = target, temperature
+        self.items: Sequence[Any] = target.network.prepare(examples.sentences)
+        self.unknown = torch.from_numpy(examples.unknown)
+        self.anchor = Objective(examples.filled().allowed(target.labels))
+
+    def forward(self, tagger: Tagger, emissions: Tensor, batch: Batch) -> Tensor:
+        scores = self.target.network([self.items[row] for row in batch.rows.tolist()]).cpu()
+        log_g = empirical_log_g(scores, self.unknown[batch.positions], self.temperature)
+        loss = tagger.crf(emissions, batch.lengths, self.allowed[batch.positions], log_g)
+        return loss + self.anchor(self.target, scores, batch)
+
+
+class NoiseLayer(Objective):
+    """Equation 11 with G as the chance that each true tag turns into the label. Complete sentences bypass it."""
+
+    def __init__(self, examples: Examples, labels: LabelSet) -> None:
+        given = examples.filled().allowed(labels)
+        self.noisy = torch.from_numpy(np.repeat(examples.kinds != COMPLETE, examples.lengths))
+        super().__init__(given | self.noisy[:, None])
+        self.given = given.float()
+        # A tag survives as often as it is rarer in the noisy sentences than in the complete ones. The rest become O.
+        noisy, clean = (self.given[rows].mean(0) for rows in (self.noisy, ~self.noisy))
+        kept = (noisy / clean.clamp_min(1e-9)).clamp(max=1)
+        chances = torch.diag(kept)
+        chances[:, 0] += 1 - kept
+        self.confusion = nn.Parameter((chances + 1e-4).log())
+        """`[true tag, label]`, before a softmax over the labels."""
+
+    def forward(self, tagger: Tagger, emissions: Tensor, batch: Batch) -> Tensor:
+        g = self.given[batch.positions] @ self.confusion.softmax(-1).T
+        log_g = g.log() * self.noisy[batch.positions, None]
+        return tagger.crf(emissions, batch.lengths, self.allowed[batch.positions], log_g)
+
+
+def _target(job: Job) -> Tagger:
+    if job.options.source is None and job.encoder == BILSTM:
+        log.warning("With no --source, the target model starts from random weights, not as in the paper.")
+    target = new_target(job, LabelSet(job.examples.types))
+    return _fit(job, "Target model", target, job.examples.filled(), share=TARGET_SHARE)
+
+
+def _fixed_log_g(job: Job, target: Tagger) -> Tensor:
+    return empirical_log_g(_emissions(target, job.examples), torch.from_numpy(job.examples.unknown), _temperature(job))
+
+
+def _temperature(job: Job) -> float:
+    return job.record.setdefault("temperature", job.options.temperature or TEMPERATURE)
+
+
+def _schedule(job: Job, share: float = 1) -> Schedule:
+    epochs = job.options.epochs or (EPOCHS if job.encoder == BILSTM else PRETRAINED_EPOCHS)
+    job.record["epochs"] = epochs
+    return Schedule(share * epochs, anneal=job.encoder != BILSTM)
+
+
+def _new(job: Job) -> Tagger:
+    return job.new_tagger(LabelSet(job.examples.types))
+
+
+def _emissions(tagger: Tagger, examples: Examples) -> Tensor:
+    return tagger.emissions(tagger.network.prepare(examples.sentences), examples.lengths)
+
+
+def _fit(
+    job: Job, stage: str, tagger: Tagger, examples: Examples, log_g: Tensor | None = None, share: float = 1
+) -> Tagger:
+    objective = Objective(examples.allowed(tagger.labels), log_g)
+    items = tagger.network.prepare(examples.sentences)
+    job.fit(stage, tagger, items, examples.lengths, objective, _schedule(job, share))
+    return tagger
