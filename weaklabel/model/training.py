@@ -62,8 +62,7 @@ def train(
     `epochs` and `temperature` serve the paper's methods. Sentences outside the two lengths are left out.
     """
     started = time.monotonic()
-    if method not in METHODS:
-        raise UserError(f"there is no method {method!r}. Use one of {', '.join(METHODS)}.")
+    check_method(method)
     options = Options(source, word_vectors, epochs, temperature)
     options.check(method, encoder)
     _check_seed(seed)
@@ -126,6 +125,11 @@ def _run(job: Job, method: str, learn: Callable[[Job], Tagger], output: PathLike
     save_model(Model(tagger, job.labeller, job.record, fingerprints(examples.sentences)), output)
     shutil.rmtree(job.checkpoints.parent, ignore_errors=True)
     log.info("Wrote %s after %d:%02d.", output, *divmod(round(job.record["seconds"]), 60))
+
+
+def check_method(method: str) -> None:
+    if method not in METHODS:
+        raise UserError(f"there is no method {method!r}. Use one of {', '.join(METHODS)}.")
 
 
 def _check_seed(seed: int) -> None:

@@ -17,6 +17,8 @@ from weaklabel.text.settings import Settings, locate, read_settings
 DEFAULT_REWRITES = "builtin:forestry"
 _NOT_INSIDE_A_WORD = r"(?!(?<=[A-Za-z])[A-Za-z])"
 
+Replacement = Annotated[str, Field(pattern=r"^[^\n]*$")]
+
 
 class RewriteGroup(Settings):
     """Rewrites that share a context."""
@@ -24,7 +26,7 @@ class RewriteGroup(Settings):
     name: str = ""
     preceded_by: Expression = ""
     followed_by: Expression = ""
-    table: dict[Expression, Annotated[str, Field(pattern=r"^[^\n]*$")]]
+    table: dict[Expression, Replacement]
 
 
 class RewriteTable(Settings):

@@ -51,4 +51,5 @@ def _describe(error: ValidationError) -> str:
     place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
     if first["type"] == "extra_forbidden":
         return f"unknown key `{place}`. Check its spelling."
-    return f"`{place}`: {first['msg'].removeprefix('Value error, ')}."
+    problem = first["msg"].removeprefix("Value error, ")
+    return f"`{place}`: {problem}." if place else f"{problem}."
