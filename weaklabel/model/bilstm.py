@@ -37,6 +37,17 @@ class BiLSTM(nn.Module):
         return torch.cat([self.ahead(inputs)[0], reverse(self.back(reverse(inputs))[0])], -1)
 
 
+class HalfDropout(nn.Module):
+    """Dropout at 0.5 with one random bit for each value. `nn.Dropout` would take a fifth of an epoch."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.training:
+            return inputs
+        octets = torch.randint(256, (inputs.numel() // 8 + 1,), dtype=torch.uint8)
+        bits = torch.from_numpy(np.unpackbits(octets.numpy(), count=inputs.numel()) * np.uint8(2))
+        return inputs * bits.view(inputs.shape).to(inputs)
+
+
 class Vocabulary(nn.Embedding):
     """Embeddings of known strings. Row 0 stands for any other."""
 
@@ -77,7 +88,7 @@ class WordNetwork(Network):
         super().__init__()
         self.characters, self.words = Vocabulary(characters, 100), Vocabulary(words, word_width)
         self.character_lstm, self.token_lstm = BiLSTM(100, 50), BiLSTM(100 + word_width, 128)
-        self.dropout = nn.Dropout(0.5)
+        self.dropout = HalfDropout()
         self.output = nn.Linear(256, len(tags))
 
     @classmethod

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from weaklabel.lattice.labels import continues, legal_transitions, opens
-from weaklabel.model import kernels
-from weaklabel.model.kernels import Array
+from weaklabel.model.inference import Chains
+from weaklabel.model.kernels import Array, free_and_held
 
 
 class PartialCRF(nn.Module):
@@ -24,6 +24,9 @@ class PartialCRF(nn.Module):
     def __init__(self, tags: Sequence[str]) -> None:
         super().__init__()
         self.tags = list(tags)
+        unknown = [tag for tag in tags if tag != "O" and not tag.startswith("S-") and f"B-{tag[2:]}" not in tags]
+        if unknown or not {tag[0] for tag in tags} <= set("BIOES") or not 0 < len(set(tags)) == len(tags):
+            raise ValueError(f"tags must be distinct BIO or BIOES tags, such as O, B-PEST and I-PEST, not {self.tags}")
         self.transitions = nn.Parameter(torch.zeros(len(tags) + 1, len(tags) + 1))
         """`[from, to]`. The last row starts a sentence, and the last column ends it."""
         self._legal, self._opens, self._continues = legal_transitions(tags), opens(tags), continues(tags)
@@ -35,54 +38,97 @@ class PartialCRF(nn.Module):
 
         `allowed` (boolean) is the lattice and `log_weights` is log G. Both have the shape of `emissions`.
         """
-        weighted = emissions if log_weights is None else emissions + log_weights
-        if allowed is not None:
-            weighted = torch.where(allowed, weighted, -torch.inf)
-        free, held = self.log_partition(torch.cat([emissions, weighted]), lengths.repeat(2)).chunk(2)
-        return (free - held).to(torch.promote_types(emissions.dtype, torch.float32))
+        free = self._chains(emissions, lengths)
+        if allowed is not None and allowed.dtype != torch.bool:
+            raise ValueError(f"allowed must be boolean, not {allowed.dtype}")
+        log_weights = None if log_weights is None else log_weights.expand(emissions.shape)
+        scores = free_and_held(
+            free.scores.ravel(),
+            None if log_weights is None else _floats(log_weights).ravel(),
+            None if allowed is None else allowed.expand(emissions.shape).numpy(force=True).ravel(),
+        )
+        both = Chains(scores.reshape(2 * len(emissions), *emissions.shape[1:]), np.tile(free.lengths, 2), free.moves)
+        return _Loss.apply(emissions, self.transitions, log_weights, both)
 
     def log_partition(self, emissions: Tensor, lengths: Tensor) -> Tensor:
         """Each sentence's log Z, in float64."""
-        return _LogPartition.apply(emissions, self.transitions, self._arrays(emissions, lengths))
+        return _LogPartition.apply(emissions, self.transitions, self._chains(emissions, lengths))
 
     def marginals(self, emissions: Tensor, lengths: Tensor) -> Tensor:
         """The probability of each tag at each position."""
-        return torch.from_numpy(kernels.forward_backward(*self._arrays(emissions, lengths))[1]).to(emissions.device)
+        return torch.from_numpy(self._chains(emissions, lengths).expectations(counted=False)[1]).to(emissions.device)
 
     def decode(self, emissions: Tensor, lengths: Tensor) -> Tensor:
         """The best path of each sentence, `[batch, length]`, padded with 0."""
-        return torch.from_numpy(kernels.viterbi(*self._arrays(emissions, lengths))).to(emissions.device)
+        return torch.from_numpy(self._chains(emissions, lengths).best_paths()).to(emissions.device)
 
     def spans(self, emissions: Tensor, lengths: Tensor) -> tuple[Array, Array]:
         """The entities on the best paths, as rows of (sentence, start, end, first tag), and each one's probability."""
-        arrays = self._arrays(emissions, lengths)
-        return kernels.path_spans(*arrays, kernels.viterbi(*arrays), self._opens, self._continues)
+        return self._chains(emissions, lengths).spans(self._opens, self._continues)
 
-    def _arrays(self, emissions: Tensor, lengths: Tensor) -> tuple[Array, Array, Array]:
+    def _chains(self, emissions: Tensor, lengths: Tensor) -> Chains:
         # The kernels check no index, so a wrong shape must not reach them.
         sizes = lengths.numpy(force=True).astype(np.int64)
-        if emissions.shape[:1] + emissions.shape[2:] != (*sizes.shape, len(self.tags)):
-            raise ValueError(f"emissions must be [{len(sizes)}, length, {len(self.tags)}], not {list(emissions.shape)}")
+        if emissions.shape[:1] + emissions.shape[2:] != (*sizes.shape, len(self.tags)) or sizes.ndim != 1:
+            raise ValueError(
+                f"emissions must be [batch, length, {len(self.tags)}] and lengths [batch], "
+                f"not {list(emissions.shape)} and {list(sizes.shape)}"
+            )
         if len(sizes) and not 0 <= sizes.min() <= sizes.max() <= emissions.shape[1]:
             raise ValueError(f"lengths must lie between 0 and {emissions.shape[1]}")
-        dtype = torch.promote_types(emissions.dtype, torch.float32)
-        scores = emissions.detach().to("cpu", dtype).contiguous().numpy()
-        return scores, sizes, np.where(self._legal, self.transitions.detach().to("cpu", torch.float64).numpy(), -np.inf)
+        moves = np.where(self._legal, _floats(self.transitions), np.float64(-np.inf))
+        moves[-1, -1] = 0
+        return Chains(_floats(emissions), sizes, moves)
+
+
+def _floats(tensor: Tensor) -> Array:
+    wide = tensor if tensor.dtype in (torch.float32, torch.float64) else tensor.float()
+    return np.ascontiguousarray(wide.numpy(force=True))
+
+
+def _expect(ctx: Any, chains: Chains, *inputs: Tensor | None) -> Array:
+    """Log Z. Its gradient is the marginals, which forward-backward has already."""
+    log_z, ctx.marginals, ctx.counts = chains.expectations(counted=ctx.needs_input_grad[1])
+    ctx.devices = [tensor.device if tensor is not None else None for tensor in inputs]
+    return log_z
+
+
+def _gradients(ctx: Any, scale: Tensor, *tables: Array) -> tuple[Tensor | None, ...]:
+    """Each input's table, in which every sentence is multiplied by its `scale`. The transitions' is summed."""
+    weights = _floats(scale).astype(ctx.marginals.dtype)
+    gradients: list[Tensor | None] = [None] * len(ctx.needs_input_grad)
+    for place, table in enumerate(tables):
+        if ctx.needs_input_grad[place]:
+            scaled = np.einsum("s,sjk->jk", weights, table) if place == 1 else table * weights[:, None, None]
+            gradients[place] = torch.from_numpy(scaled).to(ctx.devices[place])
+    return tuple(gradients)
 
 
 class _LogPartition(torch.autograd.Function):
-    """The gradient of log Z is the marginals, which forward-backward has already."""
+    @staticmethod
+    def forward(ctx: Any, emissions: Tensor, transitions: Tensor, chains: Chains) -> Tensor:
+        return torch.from_numpy(_expect(ctx, chains, emissions, transitions)).to(emissions.device)
 
     @staticmethod
-    def forward(ctx: Any, emissions: Tensor, transitions: Tensor, arrays: tuple[Array, Array, Array]) -> Tensor:
-        log_z, ctx.marginals, ctx.counts = kernels.forward_backward(*arrays)
-        if (log_z == -np.inf).any():
-            raise ValueError("a sentence has no legal path through its allowed tags")
-        ctx.like = [(tensor.device, tensor.dtype) for tensor in (emissions, transitions)]
-        return torch.from_numpy(log_z).to(emissions.device)
-
-    @staticmethod
+    @torch.autograd.function.once_differentiable
     def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
-        scale = upstream[0].numpy(force=True).astype(ctx.marginals.dtype)
-        gradients = ctx.marginals * scale[:, None, None], np.einsum("s,sjk->jk", scale, ctx.counts)
-        return *(torch.from_numpy(array).to(*like) for array, like in zip(gradients, ctx.like, strict=True)), None
+        return _gradients(ctx, upstream[0], ctx.marginals, ctx.counts)
+
+
+class _Loss(torch.autograd.Function):
+    """`both` holds the batch twice: free, and then held to its labels."""
+
+    @staticmethod
+    def forward(ctx: Any, emissions: Tensor, transitions: Tensor, log_weights: Tensor | None, both: Chains) -> Tensor:
+        loss = np.subtract(*_halves(_expect(ctx, both, emissions, transitions, log_weights)))
+        return torch.from_numpy(loss.astype(both.scores.dtype)).to(emissions.device)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
+        free, held = _halves(ctx.marginals)
+        return _gradients(ctx, -upstream[0], held - free, -np.subtract(*_halves(ctx.counts)), held)
+
+
+def _halves(table: Array) -> tuple[Array, Array]:
+    return table[: len(table) // 2], table[len(table) // 2 :]

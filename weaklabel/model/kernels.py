@@ -1,11 +1,14 @@
-"""The CRF's dynamic programmes, compiled by Numba.
+"""The CRF's inner loops, compiled by Numba.
 
-`scores` is `[sentence, position, tag]`, with -inf for a forbidden tag. `moves` is `[from, to]` in the same terms,
-with one more row and column for the start and the end of a sentence.
+`scores` is `[sentence, position, tag]`, with -inf for a forbidden tag. `moves` is `[from, to]` in the same terms, and
+`factors` is its exponential. Both have one more state, *beyond*, which a sentence is in before and after its text.
+
+Forward-backward keeps `[position, state, sentence]` tables, so that one instruction serves several sentences.
 """
 
 from __future__ import annotations
 
+from math import factorial
 from typing import Any
 
 import numpy as np
@@ -15,102 +18,176 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 # All of fastmath but the flags that rule out infinities.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"})
+compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"})
+
+_SERIES = tuple(1 / factorial(power) for power in range(12, -1, -1))
+_NEGLIGIBLE = -460.0
+_RANGE = 1e60
+"""While every scale lies within this factor of 1, what underflows has no part in the result."""
 
 
-@_compiled
-def _sweep(scores: Array, length: int, factors: Array, reverse: Array, work: Array) -> float:
-    """Forward-backward over one sentence, in scaled probabilities. Returns log Z, which is -inf with no legal path.
+@compiled
+def aligned(shape: tuple[int, ...]) -> Array:
+    """An unfilled table that starts on a cache line, so that no vector of it straddles two."""
+    size = 1
+    for length in shape:
+        size *= length
+    room = np.empty(size + 8)
+    first = (8 - np.int64(room.ctypes.data) // 8) % 8
+    return room[first : first + size].reshape(shape)
 
-    Fills `work[0]` with each position's scaled tag weights, `work[1]` with alpha and `work[2]` with beta.
+
+@compiled
+def _exp(x: float) -> float:
+    """For x up to 0, to 12 digits. Unlike the C library's, it can be vectorised."""
+    small, value = max(x, _NEGLIGIBLE) / 1024, 0.0
+    for term in _SERIES:
+        value = value * small + term
+    for _ in range(10):
+        value *= value
+    return 0.0 if x < _NEGLIGIBLE else value
+
+
+@compiled
+def _multiply(factors: Array, vectors: Array, products: Array) -> None:
+    for k in range(len(factors)):
+        for s in range(vectors.shape[1]):
+            products[k, s] = 0.0
+        for j in range(len(factors)):
+            factor = factors[k, j]
+            if factor:
+                for s in range(vectors.shape[1]):
+                    products[k, s] += factor * vectors[j, s]
+
+
+@compiled
+def _weigh(scores: Array, lengths: Array, weights: Array) -> Array:
+    """Fill `weights` with the exponentials of scores less each position's highest. Returns the sums of those."""
+    steps, states, lanes = weights.shape
+    top, sums = np.empty(lanes), np.zeros(lanes)
+    for i in range(steps):
+        row = weights[i]
+        for s in range(lanes):
+            inside = s < len(lengths) and i < lengths[s]
+            for k in range(states - 1):
+                row[k, s] = scores[s, i, k] if inside else -np.inf
+            top[s] = row[states - 1, s] = -np.inf if inside else 0.0
+        for k in range(states - 1):
+            for s in range(lanes):
+                top[s] = max(top[s], row[k, s])
+        for k in range(states):
+            for s in range(lanes):
+                row[k, s] = _exp(row[k, s] - top[s])
+        sums += top
+    return sums
+
+
+@compiled
+def sweep(scores: Array, lengths: Array, factors: Array, before: Array, after: Array, marginals: Array) -> Array:
+    """Forward-backward in scaled probabilities. Returns log Z, or NaN where those could not hold a sentence.
+
+    Fills `marginals`, and the tables for which `before[i, j] * factors[j, k] * after[i, k]` is the probability of
+    moving from state j to state k at position i.
     """
-    tags = scores.shape[1]
-    weights, alpha, beta = work[0], work[1], work[2]
-    log_z, product = 0.0, 1.0
-    for i in range(length):
-        top = scores[i, 0]
-        for k in range(tags):
-            top = max(top, scores[i, k])
-        if top == -np.inf:
-            return -np.inf
-        for k in range(tags):
-            weights[i, k] = np.exp(np.float64(scores[i, k] - top))
-            alpha[i, k] = factors[tags, k] if i == 0 else 0.0
-        for j in range(tags if i else 0):
-            before = alpha[i - 1, j]
-            for k in range(tags):
-                alpha[i, k] += before * factors[j, k]
-        total = 0.0
-        for k in range(tags):
-            total += alpha[i, k] * weights[i, k]
-        if total == 0:
-            return -np.inf
-        for k in range(tags):
-            weights[i, k] /= total
-            alpha[i, k] *= weights[i, k]
-        log_z += top
-        if not 1e-100 < product * total < 1e100:
-            log_z, product = log_z + np.log(product), 1.0
-        product *= total
-    total = 0.0
-    for k in range(tags):
-        total += alpha[length - 1, k] * factors[k, tags]
-    if total == 0:
-        return -np.inf
-    for k in range(tags):
-        beta[length - 1, k] = factors[k, tags] / total
-    for i in range(length - 2, -1, -1):
-        for j in range(tags):
-            beta[i, j] = 0.0
-        for k in range(tags):
-            after = weights[i + 1, k] * beta[i + 1, k]
-            for j in range(tags):
-                beta[i, j] += after * reverse[k, j]
-    return log_z + np.log(product) + np.log(total)
-
-
-@_compiled
-def forward_backward(scores: Array, lengths: Array, moves: Array) -> tuple[Array, Array, Array]:
-    """For each sentence: log Z, the probability of each tag at each position, and the expected count of each move."""
-    sentences, width, tags = scores.shape
-    factors = np.exp(moves.astype(np.float64))
+    steps, states, lanes = after.shape
+    log_z = _weigh(scores, lengths, after)
     reverse = np.ascontiguousarray(factors.T)
-    log_z = np.zeros(sentences)
-    marginals = np.zeros_like(scores)
-    counts = np.zeros((sentences, tags + 1, tags + 1), scores.dtype)
-    work = np.empty((3, width, tags))
-    weights, alpha, beta = work[0], work[1], work[2]
-    pairs, after = np.empty((tags, tags)), np.empty(tags)
-    for s in range(sentences):
-        length = lengths[s]
-        if length == 0:
-            continue
-        log_z[s] = _sweep(scores[s], length, factors, reverse, work)
-        if log_z[s] == -np.inf:
-            continue
-        pairs[:] = 0
-        for i in range(length):
-            for k in range(tags):
-                marginals[s, i, k] = alpha[i, k] * beta[i, k]
-                after[k] = weights[i, k] * beta[i, k]
-            for j in range(tags if i else 0):
-                before = alpha[i - 1, j]
-                for k in range(tags):
-                    pairs[j, k] += before * after[k]
-        for j in range(tags):
-            counts[s, tags, j] = marginals[s, 0, j]
-            counts[s, j, tags] = marginals[s, length - 1, j]
-            for k in range(tags):
-                counts[s, j, k] = pairs[j, k] * factors[j, k]
-    return log_z, marginals, counts
+    scale, product, extreme = np.empty(lanes), np.ones(lanes), np.zeros(lanes)
+    before[0] = 0.0
+    before[0, states - 1] = 1.0
+    for i in range(steps):
+        alpha, weights = before[i + 1], after[i]
+        _multiply(reverse, before[i], alpha)
+        scale[:] = 0.0
+        for k in range(states):
+            for s in range(lanes):
+                scale[s] += alpha[k, s] * weights[k, s]
+        for s in range(lanes):
+            product[s] *= scale[s]
+            scale[s] = 1 / scale[s]
+            extreme[s] += scale[s]
+        for k in range(states):
+            for s in range(lanes):
+                weights[k, s] *= scale[s]
+                alpha[k, s] *= weights[k, s]
+        for s in range(lanes):
+            if i == steps - 1 or not 1 / _RANGE < product[s] < _RANGE:
+                log_z[s] += np.log(product[s])
+                product[s] = 1.0
+
+    beta = aligned((states, lanes))
+    beta[:] = 1.0
+    for i in range(steps - 1, -1, -1):
+        alpha, weights = before[i + 1], after[i]
+        for k in range(states):
+            for s in range(lanes):
+                weights[k, s] *= beta[k, s]
+                extreme[s] += beta[k, s]
+                beta[k, s] *= alpha[k, s]
+        for s in range(len(lengths) if i < steps - 1 else 0):
+            for k in range(states - 1):
+                marginals[s, i, k] = beta[k, s]
+        _multiply(factors, weights, beta)
+    return np.where(extreme < _RANGE, log_z, np.nan)[: len(lengths)]
 
 
-@_compiled
+@compiled
+def count_moves(factors: Array, before: Array, after: Array, counts: Array) -> None:
+    """Fill `counts[sentence, from, to]` with the expected number of each move."""
+    steps, states, lanes = after.shape
+    sums = aligned((states, lanes))
+    for j in range(states):
+        sums[:] = 0.0
+        for i in range(steps):
+            alpha, weights = before[i, j], after[i]
+            for k in range(states):
+                if factors[j, k]:
+                    for s in range(lanes):
+                        sums[k, s] += alpha[s] * weights[k, s]
+        for s in range(len(counts)):
+            for k in range(states):
+                counts[s, j, k] = sums[k, s] * factors[j, k]
+
+
+@compiled
+def follow_paths(factors: Array, before: Array, after: Array, paths: Array, onward: Array) -> None:
+    """Fill `onward[sentence, position, state]`: the probability of the path's tag there, and then that state."""
+    for i in range(len(after) - 1):
+        for s in range(len(paths)):
+            for k in range(len(factors)):
+                onward[s, i, k] = before[i + 1, paths[s, i], s] * factors[paths[s, i], k] * after[i + 1, k, s]
+
+
+@compiled
+def list_spans(paths: Array, lengths: Array, onward: Array, opens: Array, continues: Array) -> tuple[Array, Array]:
+    """The entities on `paths` as rows of sentence, start, end and first tag, and the probability of exactly each."""
+    spans, probabilities = np.empty((lengths.sum(), 4), np.int64), np.empty(lengths.sum())
+    count = 0
+    for s in range(len(paths)):
+        path = paths[s]
+        for start in range(lengths[s]):
+            if not opens[path[start]]:
+                continue
+            probability, end = 1.0, start + 1
+            while end < lengths[s] and continues[path[end]]:
+                probability *= onward[s, end - 1, path[end]] / onward[s, end].sum()
+                end += 1
+            stops = onward[s, end - 1, len(continues)]
+            for k in range(len(continues)):
+                stops += 0.0 if continues[k] else onward[s, end - 1, k]
+            spans[count, 0], spans[count, 1], spans[count, 2], spans[count, 3] = s, start, end, path[start]
+            probabilities[count] = probability * stops
+            count += 1
+    return spans[:count], probabilities[:count]
+
+
+@compiled
 def viterbi(scores: Array, lengths: Array, moves: Array) -> Array:
-    """The best legal path of each sentence, padded with tag 0."""
+    """The best legal path of each sentence, padded with tag 0. A sentence that has none gets -1."""
     sentences, width, tags = scores.shape
     paths = np.zeros((sentences, width), np.int64)
     best = np.empty((width, tags))
+    reverse = np.ascontiguousarray(moves.T)
     for s in range(sentences):
         for i in range(lengths[s]):
             for k in range(tags):
@@ -125,43 +202,19 @@ def viterbi(scores: Array, lengths: Array, moves: Array) -> Array:
         # Finding each step again on the way back is cheaper than keeping a pointer for every tag.
         following = tags
         for i in range(lengths[s] - 1, -1, -1):
-            choice = 0
-            for j in range(1, tags):
-                if best[i, j] + moves[j, following] > best[i, choice] + moves[choice, following]:
-                    choice = j
+            choice, top = -1, -np.inf
+            for j in range(tags):
+                if best[i, j] + reverse[following, j] > top:
+                    choice, top = j, best[i, j] + reverse[following, j]
             paths[s, i] = following = choice
     return paths
 
 
-@_compiled
-def path_spans(
-    scores: Array, lengths: Array, moves: Array, paths: Array, opens: Array, continues: Array
-) -> tuple[Array, Array]:
-    """The entities on `paths` as rows of sentence, start, end and first tag, and the probability of exactly each."""
-    sentences, width, tags = scores.shape
-    factors = np.exp(moves.astype(np.float64))
-    reverse = np.ascontiguousarray(factors.T)
-    spans, probabilities = np.empty((lengths.sum(), 4), np.int64), np.empty(lengths.sum())
-    work = np.empty((3, width, tags))
-    weights, alpha, beta = work[0], work[1], work[2]
-    count = 0
-    for s in range(sentences):
-        path, length, swept = paths[s], lengths[s], False
-        for start in range(length):
-            if not opens[path[start]]:
-                continue
-            if not swept:
-                _sweep(scores[s], length, factors, reverse, work)
-                swept = True
-            probability, end = alpha[start, path[start]], start + 1
-            while end < length and continues[path[end]]:
-                probability *= factors[path[end - 1], path[end]] * weights[end, path[end]]
-                end += 1
-            stops = beta[end - 1, path[end - 1]] if end == length else 0.0
-            for k in range(tags if end < length else 0):
-                if not continues[k]:
-                    stops += factors[path[end - 1], k] * weights[end, k] * beta[end, k]
-            spans[count, 0], spans[count, 1], spans[count, 2], spans[count, 3] = s, start, end, path[start]
-            probabilities[count] = probability * stops
-            count += 1
-    return spans[:count], probabilities[:count]
+@compiled
+def free_and_held(scores: Array, log_weights: Array | None, allowed: Array | None) -> Array:
+    """Flat `scores` twice: as they are, and weighted and held to the allowed tags."""
+    both = np.empty((2, len(scores)), scores.dtype)
+    for n in range(len(scores)):
+        held = scores[n] if log_weights is None else scores[n] + log_weights[n]
+        both[0, n], both[1, n] = scores[n], held if allowed is None or allowed[n] else -np.inf
+    return both
