@@ -34,7 +34,7 @@ class Chains:
                 kernels.count_moves(*tables, counts[rows])
         for row in np.flatnonzero(np.isnan(log_z)).tolist():
             log_z[row], steps = self._in_logarithms(row)
-            marginals[row], total = 0, 0
+            marginals[row], total = 0, np.zeros_like(self.moves)
             for position, step in enumerate(steps):
                 marginals[row, position : position + 1] = step.sum(0)[:-1]
                 total += step
