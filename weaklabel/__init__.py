@@ -16,9 +16,17 @@ if TYPE_CHECKING:
     from weaklabel.model.folder import load_model as load_model
     from weaklabel.model.model import Model as Model
     from weaklabel.model.predicting import predict as predict
-    from weaklabel.model.training import train as train
     from weaklabel.model.training import train_source as train_source
+    from weaklabel.report.coverage import coverage as coverage
     from weaklabel.report.evaluation import evaluate as evaluate
+    from weaklabel.report.frames import entity_frame as entity_frame
+    from weaklabel.report.frames import name_frame as name_frame
+    from weaklabel.report.frames import pair_frame as pair_frame
+    from weaklabel.report.frames import predict_frame as predict_frame
+    from weaklabel.report.frames import read_lattices as read_lattices
+    from weaklabel.report.predictions import write_predictions as write_predictions
+    from weaklabel.report.training import train as train
+    from weaklabel.report.training import training_report as training_report
     from weaklabel.text.corpus import Corpus as Corpus
     from weaklabel.text.document import Document as Document
     from weaklabel.text.document import Entity as Entity
@@ -34,15 +42,23 @@ _MODULES = {
     "annotate": "lattice.annotating",
     "build_dictionary": "lexicon.building",
     "check_dictionaries": "lexicon.checking",
+    "coverage": "report.coverage",
+    "entity_frame": "report.frames",
     "evaluate": "report.evaluation",
     "export": "formats.exporting",
     "import_labels": "formats.importing",
     "load_model": "model.folder",
+    "name_frame": "report.frames",
     "normalize": "lattice.annotating",
+    "pair_frame": "report.frames",
     "predict": "model.predicting",
+    "predict_frame": "report.frames",
     "read_labelled": "formats.importing",
-    "train": "model.training",
+    "read_lattices": "report.frames",
+    "train": "report.training",
     "train_source": "model.training",
+    "training_report": "report.training",
+    "write_predictions": "report.predictions",
 }
 
 

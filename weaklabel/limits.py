@@ -20,3 +20,6 @@ MAX_SHEET_ROWS = 1_048_576
 
 # Bytes of dictionaries inside a lattice file or a model, once unpacked. A million terms take about 40 million.
 MAX_STORED_DICTIONARY_BYTES = 1_000_000_000
+
+# Characters in one cell of an .xlsx file that we write, as in Excel.
+MAX_CELL_LENGTH = 32_767

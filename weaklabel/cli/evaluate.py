@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import weaklabel
 from weaklabel.cli.options import AsJson, Device, Encoding, TypeMap, type_mapping
-from weaklabel.cli.printing import print_json, print_scores
+from weaklabel.cli.printing import print_json, print_table
 
 
 def evaluate(
@@ -26,4 +26,5 @@ def evaluate(
     if as_json:
         print_json(result.to_json())
     else:
-        print_scores(result, result.baseline)
+        table = result.table("", result.baseline)
+        print_table(table.headings, table.shown_rows())

@@ -1,17 +1,31 @@
 """`predict`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import weaklabel
-from weaklabel.cli.options import MODEL, Device, Encoding, ModelFolder, OptionalOutput, Sources, TextColumn, Workers
+from weaklabel.cli.options import MODEL, Device, Encoding, ModelFolder, Sources, TextColumn, Workers
 
 
 def predict(
     sources: Sources,
     model: ModelFolder = MODEL,
-    output: OptionalOutput = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            help="A .jsonl file, an .html page, or a row per entity in .csv, .tsv, .xlsx or .parquet. "
+            "Default: JSONL on standard output.",
+        ),
+    ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="An input column to copy to the output. Repeatable.")
+    ] = None,
+    names: Annotated[Path | None, Option(help="Also write a table with a row per canonical name.")] = None,
+    pairs: Annotated[Path | None, Option(help="Also write a table of the names that share a sentence.")] = None,
     min_score: Annotated[float, Option(min=0, max=1, help="Leave out entities with a lower score.")] = 0.0,
     workers: Workers = 1,
     device: Device = None,
@@ -19,9 +33,7 @@ def predict(
     encoding: Encoding = None,
 ) -> None:
     """Find the entities in new text."""
-    from weaklabel.formats.jsonl import write_jsonl
-    from weaklabel.outputs import text_output
-
-    corpus = weaklabel.Corpus(sources, text_column, encoding)
-    with text_output(output, [*corpus.files(), *model.glob("*")]) as file:
-        write_jsonl(weaklabel.predict(corpus, model, min_score=min_score, workers=workers, device=device), file)
+    corpus = weaklabel.Corpus(sources, text_column, encoding, keep or ())
+    weaklabel.write_predictions(
+        corpus, model, output, names=names, pairs=pairs, min_score=min_score, workers=workers, device=device
+    )

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from weaklabel.report.scores import Score, Scores
+    from weaklabel.report.pages import Page
 
 _SECONDS_BETWEEN_LINES = 20
 
@@ -62,14 +62,22 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], title
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def print_scores(scores: Scores, baseline: Scores | None = None, title: str = "") -> None:
-    """P, R and F1 for each type and for all, with the Dict-Matched baseline beside them if there is one."""
+def print_page(page: Page, top: int | None = None) -> None:
+    """A page's figures and tables, with at most `top` rows of a ranked list."""
+    from weaklabel.report.pages import Figures
+    from weaklabel.report.tables import Table, shown
 
-    def percents(score: Score) -> list[str]:
-        return [f"{100 * value:.1f}" for value in (score.precision, score.recall, score.f1)]
-
-    rows = [
-        [name, score.gold, *percents(score), *(percents(baseline.per_type.get(name, baseline)) if baseline else [])]
-        for name, score in [*scores.per_type.items(), ("all", scores)]
-    ]
-    print_table(["Type", "Gold", "P", "R", "F1", *(["Dict-Matched P", "R", "F1"] if baseline else [])], rows, title)
+    print(page.lead)
+    for section in page.sections:
+        if section.title:
+            print(f"\n== {section.title} ==")
+        for block in section.blocks:
+            if isinstance(block, Figures):
+                print("\n".join(f"{shown(value):>12}  {name}" for name, value in block.values.items()))
+            elif isinstance(block, Table) and not block.rows:
+                print(f"\n{block.title}: none.")
+            elif isinstance(block, Table):
+                rows = block.shown_rows()[: top if block.ranked else None]
+                cut = f" (the first {len(rows)})" if len(rows) < len(block.rows) else ""
+                print(f"\n{block.title}{cut}. {block.note}".rstrip())
+                print_table(block.headings, rows)

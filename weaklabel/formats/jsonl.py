@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -29,9 +29,11 @@ def read_jsonl(path: Path, encoding: str | None = None) -> Iterator[Document]:
             raise UserError(f"the line is not a labelled document. Write it as {_SHAPE}.", path, number) from None
 
 
-def write_jsonl(documents: Iterable[Document], file: TextIO) -> None:
-    for document in documents:
-        line = _encode({"id": document.id, "text": document.text, "entities": list(map(_values, document.entities))})
+def write_jsonl(documents: Iterable[Document], file: TextIO, kept: Iterable[dict[str, str]] = ()) -> None:
+    """`kept` holds further columns for each document."""
+    for document, more in zip(documents, chain(kept, repeat({})), strict=False):
+        entities = list(map(_values, document.entities))
+        line = _encode({"id": document.id, **more, "text": document.text, "entities": entities})
         # JSON leaves these as they are, but many programs take them for the end of a line.
         file.write(line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n")
 

@@ -5,11 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from weaklabel.errors import UserError
 from weaklabel.lexicon.types import type_name
+from weaklabel.progress import log
+from weaklabel.report.tables import Table
 from weaklabel.text.document import Document
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ALL = "all"
+"""The row of the micro average. Type names are upper-case, so it is no type's."""
+_NO_GOLD = "the gold holds no entities, so there is nothing to score."
 
 
 @dataclass(frozen=True)
@@ -46,10 +55,31 @@ class Scores(Score):
         per_type = {name: score.to_json() for name, score in self.per_type.items()}
         return super().to_json() | {"per_type": per_type, "ignored_types": self.ignored_types}
 
+    def rows(self) -> dict[str, Score]:
+        return self.per_type | {ALL: Score(self.correct, self.predicted, self.gold)}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each type, and last `all`."""
+        import pandas as pd
+
+        values = {name: score.to_json() for name, score in self.rows().items()}
+        return pd.DataFrame.from_dict(values, orient="index").rename_axis("type")
+
+    def table(self, title: str, baseline: Scores | None = None) -> Table:
+        """With the Dict-Matched baseline beside the scores, if there is one."""
+        sides = [side.rows() for side in (self, baseline) if side]
+        rows = [
+            [name, score.gold, *(v for s in sides for v in (s[name].precision, s[name].recall, s[name].f1))]
+            for name, score in self.rows().items()
+        ]
+        return Table(
+            title, ["Type", "Gold", "P", "R", "F1", *(["Dict-Matched P", "R", "F1"] if baseline else [])], rows
+        )
+
 
 def renamed(documents: Iterable[Document], mapping: Mapping[str, str] | None) -> list[Document]:
     """The documents with their types renamed, as `--map FROM=TO` asks. A type renamed to O is dropped."""
-    names = {type_name(old): type_name(new) for old, new in (mapping or {}).items()}
+    names = _renaming(mapping)
     return [
         replace(
             document,
@@ -71,18 +101,35 @@ def score(gold: Sequence[Document], predicted: Sequence[Document]) -> Scores:
     )
     correct, guessed, wanted = (Counter(span[3] for span in spans) for spans in (truth & found, found, truth))
     if not wanted:
-        raise UserError("the gold holds no entities, so there is nothing to score.")
+        raise UserError(_NO_GOLD)
     per_type = {name: Score(correct[name], guessed[name], wanted[name]) for name in sorted(wanted)}
     scored = sum(guessed[name] for name in wanted)
     return Scores(correct.total(), scored, wanted.total(), per_type, sorted(guessed.keys() - wanted.keys()))
 
 
-def require_shared_type(scores: Scores, types: Sequence[str] = ()) -> Scores:
-    """Refuse scores that are zero only because the two sides name their types differently."""
-    if scores.ignored_types and not scores.predicted and not scores.per_type.keys() & set(types):
-        ours, theirs = scores.ignored_types, list(scores.per_type)
+def types_in(documents: Iterable[Document]) -> set[str]:
+    return {entity.label for document in documents for entity in document.entities}
+
+
+def check_types(gold: Iterable[Document], predicted: Iterable[str], mapping: Mapping[str, str] | None) -> None:
+    """Refuse to score two sides that name their types differently. Neither has been renamed yet."""
+    names, sides = _renaming(mapping), (set(predicted), types_in(gold))
+    if unknown := sorted(names.keys() - sides[0] - sides[1]):
+        log.warning("--map names a type that neither side has: %s.", ", ".join(unknown))
+    ours, theirs = (sorted({names.get(name, name) for name in side} - {"O"}) for side in sides)
+    if not theirs:
+        raise UserError(_NO_GOLD)
+    if ours and not set(ours) & set(theirs):
         raise UserError(
             f"the predicted types ({', '.join(ours)}) and the gold's ({', '.join(theirs)}) have none in common. "
             f"Pair them with --map, as in --map {ours[0]}={theirs[0]}."
         )
-    return scores
+
+
+def log_ignored(scores: Scores) -> None:
+    if scores.ignored_types:
+        log.info("Not scored, because the gold never uses them: %s.", ", ".join(scores.ignored_types))
+
+
+def _renaming(mapping: Mapping[str, str] | None) -> dict[str, str]:
+    return {type_name(old): type_name(new) for old, new in (mapping or {}).items()}

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from weaklabel.text.highlighting import STYLE, highlight
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -25,6 +27,15 @@ class Document:
     id: str
     text: str
     entities: tuple[Entity, ...] = ()
+
+    def to_html(self) -> str:
+        """The text with its entities highlighted. Pointing at one shows its canonical name and score."""
+        notes = (f"{e.canonical or ''} {'' if e.score is None else f'{e.score:.2f}'}".strip() for e in self.entities)
+        spans = ((e.start, e.end, e.label, note) for e, note in zip(self.entities, notes, strict=True))
+        return highlight(self.text, spans)
+
+    def _repr_html_(self) -> str:
+        return f"<style>{STYLE}</style>{self.to_html()}"
 
 
 def in_batches(documents: Iterable[Document], characters: int = 500_000) -> Iterator[list[Document]]:

@@ -1,0 +1,87 @@
+"""Self-contained HTML pages of figures, charts, tables and highlighted text. They load nothing and run no script."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from weaklabel.report.charts import Chart
+from weaklabel.report.tables import Table, shown
+from weaklabel.text.document import Document
+from weaklabel.text.highlighting import STYLE, type_colour
+
+if TYPE_CHECKING:
+    import jinja2
+
+
+class Passage(NamedTuple):
+    caption: str
+    document: Document
+
+
+@dataclass(frozen=True)
+class Passages:
+    title: str
+    groups: Iterable[Sequence[Passage]]
+    """Each group is shown between two lines. A stream is written as it comes."""
+    note: str = ""
+
+
+Block = Chart | Table | Passages
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Headline values, by what they count."""
+
+    values: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block | Figures]
+    first: bool = False
+    """Shown at the top wherever it is written: the summary of a stream is known only at its end."""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    lead: str
+    sections: Iterable[Section] = field(repr=False)
+
+    def charts(self) -> dict[str, Chart]:
+        """The page's charts, by title."""
+        blocks = (block for section in self.sections for block in section.blocks)
+        return {block.title: block for block in blocks if isinstance(block, Chart)}
+
+    def html(self, whole: bool = True) -> Iterator[str]:
+        """The page, piece by piece. Unless `whole`, it is a fragment for a notebook."""
+        return _template().generate(page=self, whole=whole)
+
+    def _repr_html_(self) -> str:
+        return "".join(self.html(whole=False))
+
+
+@cache
+def _template() -> jinja2.Template:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("weaklabel.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters.update(
+        shown=shown,
+        colour=type_colour,
+        kind=lambda block: type(block).__name__,
+        base64=lambda text: base64.b64encode(text.encode()).decode(),
+    )
+    return environment.get_template("page.html", globals={"text_style": STYLE})
