@@ -53,7 +53,7 @@ def _entries(sheet: Sheet, forced: str | None, path: Path | str) -> list[Entry]:
     blanks = [""] * (width + 1)
     types: dict[str, str] = {}
     entries = []
-    line = None
+    line = untyped = None
     try:
         for line, cells in sheet.rows:
             if len(cells) > width and "".join(cells[width:]).strip():
@@ -69,6 +69,7 @@ def _entries(sheet: Sheet, forced: str | None, path: Path | str) -> list[Entry]:
                 term, canonical = unguard_cell(term), unguard_cell(canonical)
             if (kind := types.get(raw_type)) is None:
                 kind = types[raw_type] = row_type(raw_type, forced, sheet.default_type)
+                untyped = untyped or (None if raw_type.strip() else Entry(term, kind, canonical, line))
             if cells[keep_at] and (kept := is_kept(cells[keep_at])) is not True:
                 if kept is None:
                     continue
@@ -81,8 +82,9 @@ def _entries(sheet: Sheet, forced: str | None, path: Path | str) -> list[Entry]:
                 entries += [Entry(alias, kind, canonical or term, line) for alias in aliases]
     except UserError as error:
         raise (error if error.path else UserError(error.message, path, line)) from None
-    if not forced and len({bool(raw.strip()) for raw in types}) == 2:
-        log.warning("%s: rows with no type, unlike the others, are read as %s.", path, type_name(sheet.default_type))
+    if untyped and not forced and any(raw.strip() and kind != BLOCKED for raw, kind in types.items()):
+        message = "%s, line %d: %r has no type, unlike other rows, and is read as %s. Put # before a title."
+        log.warning(message, path, untyped.line, untyped.term, untyped.type)
     return entries
 
 

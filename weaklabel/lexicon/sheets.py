@@ -48,6 +48,8 @@ def read_sheets(path: Path | str, encoding: str | None = None, column: str | Non
         top = list(islice(rows, 2))
         if not header and len(top) == 2 and _TITLE.fullmatch("".join(top[0][1]).strip()[:MAX_TERM_LENGTH]):
             del top[0]
+        if not header and len(top) == 2 and all(_starts_with_type(cells) for _, cells in top):
+            header = ["type", "term", "canonical"]
         if top:
             sheets[table.sheet] = Sheet(header, chain(top, rows), stem)
     if any(sheet.header for sheet in sheets.values()):
@@ -89,6 +91,10 @@ def _data_rows(rows: Iterator[Row], header: list[str] | None) -> Iterator[Row]:
         # Files joined together repeat their header.
         if (first[0] != "#" if first else any(map(str.strip, cells))) and cells != header:
             yield row
+
+
+def _starts_with_type(cells: list[str]) -> bool:
+    return len(cells) > 1 and is_bundled_type(cells[0]) and bool(cells[1].strip()) and not is_bundled_type(cells[1])
 
 
 def _by_column(sheet: Sheet) -> list[Sheet]:

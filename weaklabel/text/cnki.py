@@ -22,8 +22,10 @@ _FIELDS = {
 }
 _POSITIONS = {tag: position for position, tags in enumerate(_FIELDS.values()) for tag in tags}
 TAGGED_HEADER = list(_FIELDS)
+_TITLE = re.compile(r"title-[^\x00-\x7f]+|[题題篇]名")
+_ABSTRACT = re.compile(r"(abstract-)?summary-[^\x00-\x7f]+|摘要")
 
-_REFWORKS_TAGS = "RT|SR|A[1-6BD]|T[1-3]|J[FO]|YR|FD|IS|V[Oo]|vo|[OS]P|K1|SN|CN|LA|D[SOB]|LK|UL|P[BP]|CL|NO|ID|ED"
+_REFWORKS_TAGS = "RT|SR|A[1-6BD]|T[1-3]|J[FO]|YR|F[DIU]|I[DS]|V[Oo]|vo|[IMOS]P|K1|SN|C[LN]|L[AK]|D[SOB]|UL|P[BNP]|NO|ED"
 
 
 class Style(NamedTuple):
@@ -36,10 +38,10 @@ class Style(NamedTuple):
 _STYLES = [
     Style(re.compile(opening), re.compile(field))
     for opening, field in [
-        (r"RT [A-Z][A-Za-z/, ]+$", rf"({_REFWORKS_TAGS})(?:\s+|$)(.*)"),
-        (r"%0 \S", r"(%\S)(?:\s+|$)(.*)"),
-        (r"TY  - ", r"([A-Z][A-Z0-9])  -\s*(.*)"),
-        (r"\{Reference Type\}", r"\{([A-Za-z/ ]+)\}\s*[:：]\s*(.*)"),
+        (r"RT\s+[A-Z][a-z]", rf"({_REFWORKS_TAGS})(?:\s+|$)(.*)"),
+        (r"%0\s+\S", r"(%\S)(?:\s+|$)(.*)"),
+        (r"TY\s+-\s", r"([A-Z][A-Z0-9])\s\s-\s*(.*)"),
+        (r"\{Reference\sType\}", r"\{([A-Za-z/\s]+)\}\s*[:：]\s*(.*)"),
         (
             r"(DataType|SrcDatabase-\w+|Title-[一-鿿]+)\s*[:：]",
             r"([A-Za-z]+(?=-)|DataType)(?:-(?:[一-鿿]{1,12}|DOI|ISSN|ISBN|CN))?\s*[:：]\s*(.*)",
@@ -85,15 +87,15 @@ def tagged_rows(lines: Iterable[str], style: Style) -> Iterator[tuple[int, list[
 
 def is_heading(cell: str) -> bool:
     """Tell whether a cell heads the title or abstract column of a CNKI export."""
-    return heading_key(cell).startswith(("title-", "summary-"))
+    return bool(_TITLE.fullmatch(key := heading_key(cell)) or _ABSTRACT.fullmatch(key))
 
 
 def text_columns(header: Sequence[str]) -> list[int]:
     """Return the positions of the title and the abstract, or nothing if this is not CNKI's header."""
-    if header == TAGGED_HEADER:
-        return [0, 1]
-    found = [position for position, cell in enumerate(header) if is_heading(cell) and not cell.isascii()]
-    return sorted(found, key=lambda position: heading_key(header[position]).startswith("summary"))
+    keys = [heading_key(cell) for cell in header]
+    found = [at for pattern in (_TITLE, _ABSTRACT) for at, key in enumerate(keys) if pattern.fullmatch(key)]
+    # Without their English halves, the headings are CNKI's only as a pair.
+    return found if len(found) > 1 or any("-" in keys[at] for at in found) else []
 
 
 class Duplicates:

@@ -104,8 +104,7 @@ def _decode(path: Path | str, encoding: str | None, errors: str) -> Iterator[str
         # ASCII reads the same in every candidate, so the choice waits for the first byte that tells them apart.
         if decoder is None and (telling := _TELLING_BYTE.search(chunk)):
             chunk += next(chunks, b"")
-            start = 0 if 0 in chunk[: telling.end() + 1] else telling.start()
-            encoding = _detect(chunk[start:])
+            encoding = _detect(chunk[telling.start() // 2 * 2 :])  # An even offset, for the sake of UTF-16.
             decoder = _decoder(encoding, errors)
         try:
             text = decoder.decode(chunk, not chunk) if decoder else chunk.decode("ascii")

@@ -86,7 +86,7 @@ class RecordReader:
         return find_column([cell], (*self._text_names, *_ID_NAMES, *self.keep)) is not None or cnki.is_heading(cell)
 
     def _text_columns(self, header: Sequence[str]) -> list[int]:
-        if not self.text_column and (columns := cnki.text_columns(header)):
+        if not self.text_column and (columns := cnki.text_columns(header)) and find_column(header, ["text"]) is None:
             return columns
         column = find_column(header, self._text_names)
         return [] if column is None else [column]
@@ -141,7 +141,8 @@ class RecordReader:
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
-                self._refuse('this is not a JSON object. Write one {"text": "..."} on each line.', path, number, line)
+                message = 'this is not a JSON object. Write one {"text": "..."} on each line, with no [ ] around them.'
+                self._refuse(message, path, number, line)
                 continue
             try:
                 if list(record) != keys:
@@ -190,7 +191,7 @@ class RecordReader:
 
     def _rows(self, header_row: Row, rows: Iterator[Row], path: Path, name: str) -> Iterator[Record]:
         header: list[str] = []
-        is_cnki = bool(cnki.text_columns(header_row[1]))
+        is_cnki = bool(cnki.text_columns(header_row[1])) and find_column(header_row[1], ["text"]) is None
         is_workbook = file_format(path) in WORKBOOK_FORMATS
         for number, cells in chain([header_row], filter(is_filled, rows)):
             # CNKI heads each kind of record anew, and files joined together repeat their header.
