@@ -86,11 +86,12 @@ class Encoder(nn.Module):
     def from_settings(cls, settings: dict[str, Any]) -> Encoder:
         import tokenizers
         import transformers
+        from transformers.initialization import no_init_weights
 
         # These keys of a configuration can name code to fetch and run.
         safe = {k: v for k, v in settings["config"].items() if "implementation" not in k and k != "auto_map"}
         config = transformers.AutoConfig.for_model(**safe)
-        with transformers.initialization.no_init_weights():
+        with no_init_weights():
             transformer = transformers.AutoModel.from_config(
                 config, trust_remote_code=False, attn_implementation="sdpa"
             )
