@@ -1,5 +1,6 @@
 import json
 from dataclasses import dataclass
+from itertools import pairwise
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -108,3 +109,20 @@ def awkward_texts():
     marks = list("。！?”，、 \t\n\r\x00\x85\u2028\u200b\ufeff\ufe0f🌲")
     pieces = st.sampled_from(names) | st.sampled_from(rewritten) | st.sampled_from(marks) | st.text(max_size=3)
     return st.lists(pieces, max_size=25).map("".join)
+
+
+@pytest.fixture(scope="session")
+def labelled_texts(awkward_texts):
+    """A Hypothesis strategy: JSONL records whose spans, of types A and B, start and end anywhere."""
+
+    @st.composite
+    def records(draw):
+        made = []
+        for number, text in enumerate(draw(st.lists(awkward_texts.filter(bool), min_size=1, max_size=3))):
+            edges = sorted(draw(st.sets(st.integers(0, len(text)), max_size=8)))
+            spans = [(start, end, draw(st.sampled_from(["A", "B", None]))) for start, end in pairwise(edges)]
+            entities = [{"start": s, "end": e, "label": label, "text": text[s:e]} for s, e, label in spans if label]
+            made.append({"id": f"doc{number}", "text": text, "entities": entities})
+        return made
+
+    return records()
