@@ -59,7 +59,7 @@ class Bar(NamedTuple):
 def bar_chart(title: str, bars: Sequence[Bar], full: float | None = None) -> Chart:
     """Horizontal bars. `full` is the value of the longest possible bar, and by default the largest value."""
     labels = [_shortened(bar.label) for bar in bars]
-    left = 16 + round(max(map(_columns, labels), default=0) * 0.56 * _FONT)
+    left = 20 + round(max(map(_columns, labels), default=0) * 0.56 * _FONT)
     room = _WIDTH - left - 16 - 8 * max((len(bar.shown) for bar in bars), default=0)
     scale = room / (full or max((bar.value for bar in bars), default=0) or 1)
     shapes = []
@@ -105,8 +105,8 @@ def _escape(text: str) -> str:
 
 
 def _columns(text: str) -> float:
-    """About how wide a text is, in small Latin letters."""
-    return sum(1.8 if unicodedata.east_asian_width(c) in "WFA" else 1.3 if c.isupper() else 1 for c in text)
+    """About how wide a text is, in narrow Latin letters."""
+    return sum(1.8 if unicodedata.east_asian_width(c) in "WFA" or c in "MWm%@" else 1.2 for c in text)
 
 
 def _shortened(label: str) -> str:

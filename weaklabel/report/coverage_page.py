@@ -10,8 +10,8 @@ from weaklabel.report.pages import Figures, Page, Passage, Passages, Section
 from weaklabel.report.tables import Table, shown
 from weaklabel.text.highlighting import type_colour
 
-_BARS = 8
-_UNUSED_LISTED = 25
+_BARS = 6
+_UNUSED_LISTED = 12
 
 
 def coverage_page(counts: MatchCounts, gold: GoldErrors | None) -> Page:
@@ -34,7 +34,7 @@ def _overview(counts: MatchCounts) -> Section:
     types = [Bar(t.type, t.sentence_share, shown(t.sentence_share), type_colour(t.type)) for t in counts.types]
     terms = [Bar(t.term, t.matches, shown(t.matches), type_colour(t.type)) for t in counts.frequent_terms]
     charts = [
-        bar_chart("Sentences with a match, by type", types[:_BARS]),
+        bar_chart("Sentences with a match, by type", types[: 2 * _BARS]),
         bar_chart("Most frequent terms", terms[:_BARS]),
     ]
     examples = Passages("Sentences with matches", [[Passage(d.id, d)] for d in counts.matched_examples])
@@ -56,7 +56,7 @@ def _to_fix(counts: MatchCounts) -> Section:
         Table.of(
             "Forward and backward matching disagree",
             counts.disagreements,
-            "Terms overlap here. Add the whole text as a term if it is one name.",
+            "Add the whole text if it is one name, or give the type O to an ordinary word that a match cuts.",
         ),
         Table.of("Conflicts", counts.conflicts, "These terms have several types. Keep one; O blocks a term."),
         Table(
@@ -68,7 +68,7 @@ def _to_fix(counts: MatchCounts) -> Section:
         Passages(
             "Sentences with no match",
             [[Passage(d.id, d)] for d in counts.unmatched_examples],
-            "A name in these is missing from the dictionaries.",
+            "Any name in these is missing from the dictionaries.",
         ),
     )
     return Section("What to fix", blocks)
@@ -90,7 +90,7 @@ def _against_gold(gold: GoldErrors) -> Section:
     totals = [Bar(kind, total := sum(counts.values()), shown(total)) for kind, counts in errors.items()]
     by_type = [(name, *(counts[name] for counts in errors.values())) for name in scores.per_type]
     examples = [
-        [Passage(f"Gold ({kind.replace('_', ' ')})", truth), Passage("Matched", found)]
+        [Passage(f"{kind.replace('_', ' ').capitalize()}: gold", truth), Passage("matched", found)]
         for kind, pairs in gold.examples.items()
         for truth, found in pairs
     ]

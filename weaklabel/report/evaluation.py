@@ -11,9 +11,9 @@ from weaklabel.errors import UserError
 from weaklabel.formats.importing import read_labelled
 from weaklabel.outputs import PathLike
 from weaklabel.progress import log
-from weaklabel.report.charts import GREY, Bar, Chart, bar_chart
+from weaklabel.report.charts import ACCENT, GREY, Bar, Chart, bar_chart
 from weaklabel.report.pages import Figures, Page, Section
-from weaklabel.report.scores import Scores, check_types, log_ignored, renamed, score, types_in
+from weaklabel.report.scores import ALL, Scores, check_types, log_ignored, renamed, score, types_in
 from weaklabel.report.tables import shown
 from weaklabel.text.document import Document
 from weaklabel.text.highlighting import type_colour
@@ -66,7 +66,7 @@ class Evaluation(Scores):
 def f1_chart(scores: Scores, baseline: Scores | None = None) -> Chart:
     bars = []
     for name, row in scores.rows().items():
-        bars.append(Bar(name, row.f1, shown(row.f1), type_colour(name)))
+        bars.append(Bar(name, row.f1, shown(row.f1), ACCENT if name == ALL else type_colour(name)))
         if baseline:
             bars.append(Bar("Dict-Matched", matched := baseline.rows()[name].f1, shown(matched), GREY))
     return bar_chart("F1 by type", bars, full=1)

@@ -14,8 +14,8 @@ from weaklabel.report.scores import Scores, check_types, log_ignored, renamed, s
 from weaklabel.text.document import Document, Entity, in_batches
 
 KINDS = MISSING, BOUNDARY, TYPE, SPURIOUS = "missing_term", "wrong_boundary", "wrong_type", "spurious"
-_EXAMPLES = 3
-_CONTEXT = 40
+_EXAMPLES = 2
+_CONTEXT = 16
 
 
 class Mistake(NamedTuple):
@@ -58,13 +58,15 @@ def compare(gold: Sequence[Document], labeller: Labeller, mapping: Mapping[str, 
         wrong = [(_kind(e, others := _overlapping(found, e.start, e.end)), e, others) for e in truth.entities]
         spurious = (e for e in found.entities if e.label in scores.per_type)
         wrong += [(SPURIOUS, e, (e,)) for e in spurious if not _overlapping(truth, e.start, e.end)]
+        shown = False
         for kind, entity, others in wrong:
             if kind is None:
                 continue
             errors[kind][entity.label] += 1
             key = kind, _named([] if kind == SPURIOUS else [entity]), _named(others)
             mistakes[key] += 1
-            if mistakes[key] == 1 and len(examples[kind]) < _EXAMPLES:
+            if len(examples[kind]) < _EXAMPLES and mistakes[key] == 1 and not shown:
+                shown = True
                 examples[kind].append(_around(entity, truth, found))
             # A new term wins only over the shorter matches inside it.
             if kind in (MISSING, BOUNDARY) and all(entity.start <= e.start and e.end <= entity.end for e in others):

@@ -18,7 +18,7 @@ from weaklabel.text.document import Document, Entity
 from weaklabel.text.normalizer import Normalized
 from weaklabel.text.sentences import Sentences, split_sentences
 
-_EXAMPLES = 8
+_EXAMPLES = 6
 
 
 class TypeUse(NamedTuple):
@@ -183,7 +183,10 @@ class MatchCounter:
             self._text.sentences,
             self._text.characters,
             *shares(self._all),
-            sorted((TypeUse(name, *shares(reach)) for name, reach in self._types.items()), key=lambda r: -r.matches),
+            sorted(
+                (TypeUse(name, *shares(reach)) for name, reach in self._types.items()),
+                key=lambda use: -use.sentence_share,
+            ),
             [
                 DictionaryUse(name, int(listed.sum()), int((listed & used).sum()), *shares(reach))
                 for name, listed, reach in zip(dictionary.sources, self._listed, self._dictionaries, strict=True)
@@ -227,8 +230,10 @@ class MatchCounter:
         return sorted(conflicts, key=lambda conflict: -conflict.matches)
 
     def _count_disagreements(self, text: Normalized, found: Labelling) -> None:
-        """One count for each stretch in which the two readings' matches overlap one another."""
-        matches, rivals = found.matches, found.rivals
+        """One count for each stretch in which the two readings overlap, unless a rule made one name of it."""
+        ruled = found.spans[found.spans.sources >= len(self._labeller.dictionary.sources)]
+        holders = np.searchsorted(ruled.starts, found.rivals.starts, side="right") - 1
+        matches, rivals = found.matches, found.rivals[np.append(ruled.ends, 0)[holders] < found.rivals.ends]
         if not len(rivals):
             return
         firsts = np.searchsorted(matches.ends, rivals.starts, side="right")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from html import escape
 
 _COLOURS = [
-    "#7c83db", "#c98a5e", "#2fa3c4", "#d873a8", "#9aa832", "#27ab98",
+    "#7c83db", "#c98a5e", "#2fa3c4", "#27ab98", "#9aa832", "#e0609a",
     "#8592a6", "#a873d6", "#4d8fe0", "#d4a514", "#4aa85c", "#ec7f3c",
 ]  # fmt: skip
 
