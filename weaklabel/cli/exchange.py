@@ -11,7 +11,7 @@ from weaklabel.errors import UserError
 
 
 def import_labels(
-    file: Annotated[Path, Argument(help="A CoNLL or JSONL file.")],
+    file: Annotated[Path, Argument(help="A CoNLL, JSONL, doccano or Label Studio file.")],
     partial: Annotated[bool, Option("--partial", help="Unlabelled text may hold entities.")] = False,
     complete: Annotated[bool, Option("--complete", help="Every entity is labelled.")] = False,
     output: LatticeOutput = LATTICES,
@@ -25,9 +25,14 @@ def import_labels(
 
 
 def export(
-    lattices: Annotated[Path, Argument(help="A lattice file.")] = LATTICES,
-    format: Annotated[str, Option(help="jsonl or conll.")] = "jsonl",
+    source: Annotated[
+        Path, Argument(metavar="[LATTICES]", help="A lattice file, or the JSONL that `predict` wrote.")
+    ] = LATTICES,
+    format: Annotated[str, Option(help="jsonl, conll, doccano, label-studio or spacy.")] = "jsonl",
     output: OptionalOutput = None,
+    sample: Annotated[int | None, Option(min=1, help="Only this many distinct sentences, drawn at random.")] = None,
+    rest: Annotated[Path | None, Option(help="With --sample: write the lattices without it here, to train on.")] = None,
+    seed: Annotated[int, Option(help="The same seed draws the same sample.")] = 0,
 ) -> None:
-    """Write lattices in another tool's format."""
-    weaklabel.export(lattices, output, format=format)
+    """Write lattices or predictions in another tool's format."""
+    weaklabel.export(source, output, format=format, sample=sample, rest=rest, seed=seed)

@@ -4,43 +4,51 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from functools import lru_cache
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TextIO
 
 from weaklabel.errors import UserError
-from weaklabel.lexicon.types import type_name
+from weaklabel.lexicon.types import BLOCKED, type_name
 from weaklabel.text.characters import is_chinese, to_codes
-from weaklabel.text.decoding import read_lines
 from weaklabel.text.document import Document, Entity
 
-_TAG = re.compile(r"([BIMESUL])(?:[-_](.+))?|O|0", re.IGNORECASE)
-_FIELD = re.compile(r"[^ \t]+")
+_TAG = re.compile(r"(?P<letter>[BIMESUL])(?:[-_](?P<type>.+))?|(?P<leading>.+)[-_](?P<last>[BIMES])|O|0", re.IGNORECASE)
+_HEADER = re.compile(r".*[\s,;|\"](\w*(tags?|labels?)|ner|bio|bioes|bmes|\w*(标签|标注|標籤))[\s,;|\"]*", re.IGNORECASE)
+_COMMENT = re.compile(r'"?-DOCSTART-|# .*=')
+_LINE_BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
+_SEPARATORS = ",;|，"
 _UNTYPED = "ENTITY"
+_SAMPLE_LINES = 200
 
 Token = tuple[str, str, str]
-"""The text, the tag's letter and its type."""
+"""The text, the tag's letter and its type. A line that ends a sentence has no text."""
+
+_BREAK: Token = "", "", ""
 
 
-def read_conll(path: Path, encoding: str | None = None) -> Iterator[Document]:
+def read_conll(lines: Iterator[str], path: Path) -> Iterator[Document]:
     """Read BIO, BIOES, BMES or BILOU tags from the last column. An I with no B before it starts an entity."""
-    tags: dict[str, tuple[str, str]] = {}
-    for blank, block in groupby(enumerate(read_lines(path, encoding), 1), key=lambda row: not row[1].strip()):
-        rows = (
-            []
-            if blank
-            else [row for row in block if not row[1].startswith(("-DOCSTART-", "# ")) or _is_hash_token(row[1])]
-        )
-        tokens = []
-        for number, line in rows:
-            *fields, tag = _FIELD.findall(line)
-            if not fields and line[0] not in " \t":  # Otherwise the token is a space.
-                fields, tag = _split_at_comma(line, path, number)
-            if tag not in tags:
-                tags[tag] = _parse_tag(tag, path, number)
-            tokens.append((fields[0] if fields else " ", *tags[tag]))
-        if tokens:
-            yield _document(f"{path.name}:{rows[0][0]}", tokens)
+    top = list(islice(lines, _SAMPLE_LINES))
+    first = _after_header(top)
+    separator = _separator(top[first:])
+    column = int(_is_numbered(top[first:], separator))
+    parse = lru_cache(1 << 16)(lambda line: _token(line, separator, column))  # Most lines recur.
+
+    def tokens() -> Iterator[tuple[int, Token]]:
+        for number, line in enumerate(chain(top[first:], lines), first + 1):
+            try:
+                token = parse(line)
+            except UserError as error:
+                raise UserError(error.message, path, number) from None
+            if token:
+                yield number, token
+
+    for blank, block in groupby(tokens(), key=lambda row: row[1] is _BREAK):
+        if not blank:
+            rows = list(block)
+            yield _document(f"{path.name}:{rows[0][0]}", [token for _, token in rows])
 
 
 def write_conll(documents: Iterable[Document], file: TextIO) -> None:
@@ -50,31 +58,69 @@ def write_conll(documents: Iterable[Document], file: TextIO) -> None:
         for entity in document.entities:
             tags[entity.start : entity.end] = [f"I-{entity.label}"] * (entity.end - entity.start)
             tags[entity.start] = f"B-{entity.label}"
-        characters = re.sub("[\t-\r\x1c-\x1e\x85\u2028\u2029]", " ", document.text)
+        characters = _LINE_BREAKS.sub(" ", document.text)
         file.write("".join(f"{character}\t{tag}\n" for character, tag in zip(characters, tags, strict=True)) + "\n")
 
 
-def _is_hash_token(line: str) -> bool:
-    return line.startswith("# ") and bool(_TAG.fullmatch(line.split()[-1]))
+def _after_header(lines: list[str]) -> int:
+    """The number of lines up to a row of column names, which may have a title above it."""
+    for number, line in enumerate(lines[:10], 1):
+        if _TAG.fullmatch(re.split(r'[\s,;|"]', line.rstrip(' \t,;|"'))[-1]):
+            break
+        if _HEADER.fullmatch(line[:200]):
+            return number
+    return 0
 
 
-def _split_at_comma(line: str, path: Path, number: int) -> tuple[list[str], str]:
-    token, _, tag = line.strip().rpartition(",")
-    if not token:
-        raise UserError(
-            f"{line[:40]!r} is not a token and a tag. Write both on each line, as in `松 B-PLANT`.", path, number
-        )
-    return [{'","': ",", '""""': '"'}.get(token, token)], tag
+def _separator(lines: list[str]) -> str:
+    """The mark that every line has, or else nothing, which stands for tabs or spaces."""
+    filled = [line for line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-"))]
+    for mark in _SEPARATORS:
+        if filled and all(mark in line for line in filled) and any(line.strip()[0] != mark for line in filled):
+            return mark
+    return ""
 
 
-def _parse_tag(tag: str, path: Path, number: int) -> tuple[str, str]:
-    if not (match := _TAG.fullmatch(tag)):
-        raise UserError(f"{tag[:40]!r} is not a tag. The last column takes O, B-TYPE, I-, M-, E- or S-.", path, number)
-    try:
-        name = type_name(match[2] or _UNTYPED) if match[1] else "O"
-    except UserError as error:
-        raise UserError(error.message, path, number) from None
-    return ("O", "") if name == "O" else (match[1].upper(), name)
+def _is_numbered(lines: list[str], separator: str) -> bool:
+    """Whether a column of row numbers stands before the tokens."""
+    rows = [cells for line in lines if not line.startswith("#") and (cells := _cells(line, separator))]
+    return len(rows) > 1 and all(cells[0].isdecimal() for cells in rows) and any(len(cells) > 2 for cells in rows)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """The cells that hold something, without a spreadsheet's quotes. A space or the separator can be a token."""
+    if separator:
+        cells = re.findall(f'"(?:[^"]|"")*+"(?![^{separator}])|[^{separator}]+', line)
+    else:
+        cells = line.split("\t" if "\t" in line.strip() else None)
+    filled = [word for cell in cells if (word := _unquoted(cell.strip()))]
+    if len(filled) == 1 and separator and line.startswith(2 * separator):
+        return [separator, *filled]
+    if len(filled) == 1 and (line[0].isspace() or line[0] == separator):
+        return [" " if line[0] in f"\t{separator}" else line[0], *filled]
+    return filled
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def _token(line: str, separator: str, column: int) -> Token | None:
+    """None for a comment."""
+    cells = _cells(line, separator)
+    if not cells:
+        return _BREAK
+    match = _TAG.fullmatch(cells[-1])
+    if _COMMENT.match(line) or (line.startswith("#") and not (match and len(cells) > 1)):
+        return None
+    if len(cells) < 2:
+        raise UserError(f"{line[:40]!r} is not a token and a tag. Write both on each line, as in `松 B-PLANT`.")
+    if not match:
+        raise UserError(f"{cells[-1][:40]!r} is not a tag. The last column takes O, B-TYPE, I-, M-, E- or S-.")
+    word = cells[column] if len(cells) > column + 1 else " "
+    letter = match["letter"] or match["last"]
+    name = type_name(match["type"] or match["leading"] or _UNTYPED) if letter else BLOCKED
+    return (word, "O", "") if name == BLOCKED else (word, letter.upper(), name)
 
 
 def _document(identifier: str, tokens: list[Token]) -> Document:

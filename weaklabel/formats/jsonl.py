@@ -1,62 +1,71 @@
-"""JSONL: one document on each line, with its entities."""
+"""JSONL: one document on each line, with its entities. Also the JSON records of other tools."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise, repeat
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
 from weaklabel.errors import UserError
-from weaklabel.lexicon.types import BLOCKED, type_name
-from weaklabel.text.decoding import read_lines
+from weaklabel.formats.checking import checked_document, stated_entity
 from weaklabel.text.document import Document, Entity
 
-_SHAPE = '{"text": "…", "entities": [{"start": 0, "end": 2, "label": "PEST"}]}'
+SHAPE = '{"text": "…", "entities": [{"start": 0, "end": 2, "label": "PEST"}]}'
+
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+_decode = json.JSONDecoder(strict=False).raw_decode
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
-def read_jsonl(path: Path, encoding: str | None = None) -> Iterator[Document]:
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if not line.strip():
-            continue
+def json_records(lines: Iterator[str], path: Path) -> Iterator[tuple[int, Any]]:
+    """The values of a JSONL file or of a JSON list, each with the line on which it starts."""
+    for number, line in enumerate(lines, 1):
+        # JSONL streams. Only a file whose records run over several lines is read whole.
+        whole = not line.strip() or (line.lstrip().startswith("{") and line.rstrip().endswith("}"))
+        yield from _records(line if whole else "\n".join([line, *lines]), number, path)
+
+
+def _records(text: str, line: int, path: Path) -> Iterator[tuple[int, Any]]:
+    start = end = 0
+    while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
         try:
-            yield _document(json.loads(line), f"{path.name}:{number}")
-        except UserError as error:
-            raise UserError(error.message, path, number) from None
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            raise UserError(f"the line is not a labelled document. Write it as {_SHAPE}.", path, number) from None
+            record, end = _decode(text, start)
+        except (ValueError, RecursionError):
+            message = "the record that starts here is not valid JSON. Look for a missing quote, comma or bracket."
+            raise UserError(message, path, line) from None
+        yield line, record
 
 
-def write_jsonl(documents: Iterable[Document], file: TextIO, kept: Iterable[dict[str, str]] = ()) -> None:
-    """`kept` holds further columns for each document."""
-    for document, more in zip(documents, chain(kept, repeat({})), strict=False):
+def json_line(record: Mapping[str, Any]) -> str:
+    # JSON leaves these as they are, but many programs take them for the end of a line.
+    return _encode(record).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
+
+
+def from_jsonl(record: dict[str, Any], identifier: Any) -> Document:
+    """Entities are objects or `[start, end, type]`, under `entities` or `spans`."""
+    entities = [
+        stated_entity(*span[:3])
+        if isinstance(span, list)
+        else stated_entity(
+            span["start"],
+            span["end"],
+            span.get("label") or span["type"],
+            *map(span.get, ("text", "score", "canonical")),
+        )
+        for span in (record["spans"] if "spans" in record else record["entities"]) or []
+    ]
+    return checked_document(identifier, record["text"], entities)
+
+
+def write_jsonl(documents: Iterable[Document], file: TextIO, extras: Iterable[Mapping[str, Any]] = ()) -> None:
+    """`extras` holds further keys for each document."""
+    for document, extra in zip(documents, chain(extras, repeat({})), strict=False):
         entities = list(map(_values, document.entities))
-        line = _encode({"id": document.id, **more, "text": document.text, "entities": entities})
-        # JSON leaves these as they are, but many programs take them for the end of a line.
-        file.write(line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n")
-
-
-def checked_entities(text: str, entities: Iterable[Entity]) -> tuple[Entity, ...]:
-    """Entities from a user's file, in order and with standard type names. An empty `Entity.text` is filled in."""
-    checked = set()
-    for entity in entities:
-        start, end, label = entity.start, entity.end, type_name(entity.label)
-        if not 0 <= start < end <= len(text):
-            raise UserError(f"the span {start} to {end} is empty or outside the {len(text)} characters of the text.")
-        if entity.text and entity.text != text[start:end]:
-            raise UserError(
-                f"the span {start} to {end} holds {text[start:end][:40]!r}, not {entity.text[:40]!r}. "
-                "Offsets count characters from 0, and the end is exclusive."
-            )
-        if label != BLOCKED:
-            checked.add(Entity(start, end, label, text[start:end], entity.score, entity.canonical))
-    ordered = sorted(checked, key=lambda entity: (entity.start, entity.end, entity.label))
-    for first, second in pairwise(ordered):
-        if second.start < first.end:
-            raise UserError(f"the spans {first.text[:40]!r} and {second.text[:40]!r} overlap. Keep one of them.")
-    return tuple(ordered)
+        file.write(json_line({"id": document.id, **extra, "text": document.text, "entities": entities}))
 
 
 def _values(entity: Entity) -> dict[str, Any]:
@@ -66,20 +75,3 @@ def _values(entity: Entity) -> dict[str, Any]:
     if entity.canonical:
         values["canonical"] = entity.canonical
     return values
-
-
-def _document(record: dict[str, Any], default_id: str) -> Document:
-    text, identifier = record["text"], default_id if record.get("id") is None else str(record["id"])
-    entities = [
-        Entity(
-            span["start"].__index__(),
-            span["end"].__index__(),
-            str(span.get("label") or span["type"]),
-            str(span.get("text") or ""),
-            None if span.get("score") is None else float(span["score"]),
-            str(span["canonical"]) if span.get("canonical") else None,
-        )
-        for span in record["entities"]
-    ]
-    (text + identifier).encode()  # Refuses what is not text, and half a surrogate pair.
-    return Document(identifier, text, checked_entities(text, entities))

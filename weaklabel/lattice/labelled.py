@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +17,8 @@ from weaklabel.text.document import Document, Entity
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.sentences import split_sentences
 
-DOCUMENT_COLUMNS = ["id", "sentence", "offset", "text", "spans"]
+DOCUMENT_COLUMNS = ["id", "sentence", "text", "spans"]
+"""The columns that `to_documents` needs by default."""
 
 
 def to_rows(
@@ -47,25 +50,53 @@ def to_rows(
     return lattice_rows(ids, text, split_sentences(text, starts, ends), marked, origins, allowed, values)
 
 
-def to_documents(batches: Iterable[pa.RecordBatch]) -> Iterator[Document]:
-    """The whole documents in a stream of rows that have `DOCUMENT_COLUMNS`."""
-    name = ""
-    pieces: list[str] = []
-    entities: list[Entity] = []
+def to_sentences(batch: pa.RecordBatch) -> Iterator[Document]:
+    """Each row as a document of its own, with the id of the whole."""
+    spans = batch["spans"].flatten()
+    found = zip(*(spans.field(field).to_pylist() for field in ("start", "end", "label", "canonical")), strict=True)
+    counts = batch["spans"].value_lengths().to_pylist()
+    for identifier, text, count in zip(batch["id"].to_pylist(), batch["text"].to_pylist(), counts, strict=True):
+        entities = (
+            Entity(start, end, label, text[start:end], None, name) for start, end, label, name in islice(found, count)
+        )
+        yield Document(identifier, text, tuple(entities))
+
+
+def with_blocked(batch: pa.RecordBatch) -> Iterator[Document]:
+    """As `to_sentences`, and with an entity of type O for each character that is fixed to O."""
+    rows = zip(to_sentences(batch), batch["allowed"].to_pylist(), batch["offset_map"].to_pylist(), strict=True)
+    for sentence, allowed, offset_map in rows:
+        listed = {entry["at"]: (entry["start"], entry["end"]) for entry in offset_map}
+        blocked, end = set(), 0
+        for place, value in enumerate(allowed if OUTSIDE in allowed else ()):
+            start, end = listed.get(place, (end, end + 1))
+            if value == OUTSIDE:
+                blocked.add(Entity(start, end, OUTSIDE, sentence.text[start:end]))
+        yield replace(sentence, entities=tuple(sorted([*sentence.entities, *blocked], key=lambda entity: entity.start)))
+
+
+def to_documents(
+    batches: Iterable[pa.RecordBatch], read: Callable[[pa.RecordBatch], Iterator[Document]] = to_sentences
+) -> Iterator[Document]:
+    """The whole documents in a stream of rows."""
+    sentences: list[Document] = []
     for batch in batches:
-        spans = batch["spans"].flatten()
-        found = zip(*(spans.field(field).to_pylist() for field in ("start", "end", "label", "canonical")), strict=True)
-        columns = [batch[column].to_pylist() for column in DOCUMENT_COLUMNS[:-1]]
-        for identifier, sentence, offset, text, count in zip(
-            *columns, batch["spans"].value_lengths().to_pylist(), strict=True
-        ):
-            if sentence == 0 and pieces:
-                yield Document(name, "".join(pieces), tuple(entities))
-                pieces, entities = [], []
-            name = identifier
-            pieces.append(text)
-            for _ in range(count):
-                start, end, label, canonical = next(found)
-                entities.append(Entity(offset + start, offset + end, label, text[start:end], None, canonical))
-    if pieces:
-        yield Document(name, "".join(pieces), tuple(entities))
+        for number, sentence in zip(batch["sentence"].to_pylist(), read(batch), strict=True):
+            if number == 0 and sentences:
+                yield _joined(sentences)
+                sentences = []
+            sentences.append(sentence)
+    if sentences:
+        yield _joined(sentences)
+
+
+def shifted(entities: Iterable[Entity], shift: int) -> tuple[Entity, ...]:
+    return tuple(Entity(e.start + shift, e.end + shift, e.label, e.text, e.score, e.canonical) for e in entities)
+
+
+def _joined(sentences: Sequence[Document]) -> Document:
+    if len(sentences) == 1:
+        return sentences[0]
+    offsets = accumulate((len(sentence.text) for sentence in sentences), initial=0)
+    entities = chain.from_iterable(map(shifted, (sentence.entities for sentence in sentences), offsets))
+    return Document(sentences[0].id, "".join(sentence.text for sentence in sentences), tuple(entities))
