@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from weaklabel.model.model import Model as Model
     from weaklabel.model.predicting import predict as predict
     from weaklabel.model.training import train_source as train_source
+    from weaklabel.pipeline.running import run as run
     from weaklabel.report.coverage import coverage as coverage
     from weaklabel.report.evaluation import evaluate as evaluate
     from weaklabel.report.frames import entity_frame as entity_frame
@@ -55,6 +56,7 @@ _MODULES = {
     "predict_frame": "report.frames",
     "read_labelled": "formats.importing",
     "read_lattices": "report.frames",
+    "run": "pipeline.running",
     "train": "report.training",
     "train_source": "model.training",
     "training_report": "report.training",

@@ -18,7 +18,8 @@ PathLike = str | os.PathLike[str]
 def refuse_input(output: PathLike, inputs: Iterable[PathLike]) -> None:
     """Raise if writing `output` would replace one of `inputs`."""
     path = Path(output)
-    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
+    # Unlike Path.exists, this does not raise for an input that is no file name, such as a table of rewrites.
+    if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):  # noqa: PTH110
         raise UserError("this output is also an input. Choose another name with -o.", output)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, predict, train
+from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, predict, run, train
 from weaklabel.cli.printing import Messages
 from weaklabel.errors import UserError
 from weaklabel.outputs import write_errors
@@ -25,6 +25,7 @@ app.command()(coverage.coverage)
 app.command("import")(exchange.import_labels)
 app.command()(exchange.export)
 app.command()(annotate.normalize)
+app.command()(run.run)
 app.add_typer(dictionaries.app, name="dict")
 
 

@@ -1,0 +1,1 @@
+"""Pipeline files: every step from text to scores in one TOML file."""
