@@ -31,6 +31,7 @@ def rows(built):
         ("12. 褐飞虱 Nilaparvata lugens (Stål)", "褐飞虱", None),
         ("（3）水　稻", "水稻", None),
         ("水稻 小麦/玉米", "水稻|小麦|玉米", None),
+        ("褐飞虱（褐稻虱）\n稻虱", "褐飞虱|褐稻虱|稻虱", None),
         ("吡虫啉: 911", "吡虫啉", 911),
         ("吡虫啉 3 nz", "吡虫啉", 3),
         ("Bt 25 n", "Bt", 25),
@@ -88,7 +89,7 @@ def test_separate_names(build):
 @pytest.mark.parametrize(
     ("text", "options", "terms"),
     [
-        ("蚜虫\t90\n天牛\t2\n", {"min_count": 5}, ["蚜虫"]),
+        ("蚜虫\t90\n天牛\t2.0\n", {"min_count": 5}, ["蚜虫"]),
         ("蚜虫\t90\tn\n天牛\t2\tn\n", {}, ["蚜虫", "天牛"]),
         ("1,蚜虫,Aphis\n2,天牛,\n", {}, ["蚜虫", "天牛"]),
         ("1,蚜虫,Aphis\n2,天牛,\n", {"column": 3}, ["Aphis"]),

@@ -54,6 +54,9 @@ def test_workbook_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(workbooks, "MAX_SHEET_ROWS", 100)
     with pytest.raises(UserError, match="limit of 100 rows"):
         cells_of(tmp_path / "far.xlsx")
+    monkeypatch.setattr(workbooks, "MAX_SHEET_CELLS", 0)
+    with pytest.raises(UserError, match="limit of 0 cells"):
+        cells_of(tmp_path / "a.xlsx")
     monkeypatch.setattr(workbooks, "MAX_XLSX_BYTES", 1000)
     with pytest.raises(UserError, match="limit of 1,000 bytes"):
         cells_of(tmp_path / "a.xlsx")

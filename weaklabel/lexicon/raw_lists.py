@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -54,8 +55,9 @@ def _row(values: dict[str, str], kind: str, line: int) -> RawRow:
     if len(cell) + len(aliases) > MAX_NAMES_CELL_LENGTH:
         return RawRow([cell[:40]], kind, "", None, source, line, "too long")
     names, frequency = parse_cell(cell)
-    if (count := values.get("count", "").replace(",", "")).isdecimal():
-        frequency = int(count[:18])
+    if count := values.get("count"):
+        with suppress(ValueError, OverflowError):  # A row with no readable count is never rare.
+            frequency = int(float(count.replace(",", "")))
     kept = is_kept(values["keep"]) if "keep" in values else True
     if kept is None or not names:
         return RawRow(names or [cell], kind, "", None, source, line, "undecided" if names else "no name")

@@ -21,7 +21,7 @@ _COUNT = rf"(?:[:：]\s*|{_HAN_OR_BRACKET}\s+|\s(?=[0-9]+\s+[a-z]))([0-9]{{1,18}
 _TAG = rf"{_HAN_OR_BRACKET}(?:\s+[a-z]{{1,4}}$|\s*#.*)"
 _TAXON_STEP = rf"{_HAN_OR_BRACKET}_(?={_HAN}|[A-Z][a-z])"
 _SCIENTIFIC_NAME = rf"{_HAN_OR_BRACKET}\s*[A-Z][a-z]+\.? [a-z×]{_NOT_HAN}*?(?=\s*(?:[(（]{_HAN}|$))"
-_BRACKETS = r"(?s)(.+?)((?:\s*[(（\[【][^()（）\[\]【】]*[)）\]】])+)"
+_BRACKETS = r"(.+?)((?:\s*[(（\[【][^()（）\[\]【】]*[)）\]】])+)"
 _BRACKET = r"[()（）\[\]【】]"
 # A comma beside a digit or a Latin letter is part of a chemical name (2,4-滴), and a slash after one of a unit.
 _SEPARATOR = (
@@ -47,6 +47,8 @@ def parse_cell(cell: str) -> RawNames:
     text = cell.strip()
     if re.fullmatch(_PLAIN, text):
         return RawNames([text])
+    if "\n" in text:
+        return RawNames([name for line in text.split("\n") for name in parse_cell(line).names])
     frequency = None
     if count := re.search(_COUNT, text):
         text, frequency = text[: count.start()].rstrip(), int(count[1])
@@ -56,11 +58,13 @@ def parse_cell(cell: str) -> RawNames:
     # Only brackets at the end hold aliases. Others are part of the name: (E)-β-法尼烯.
     bracketed = re.fullmatch(_BRACKETS, text)
     parts = [bracketed[1], *re.split(_BRACKET, bracketed[2])] if bracketed else [text]
-    return RawNames([name for part in parts for name in split_names(part)], frequency)
+    return RawNames([name for part in parts if part for name in split_names(part)], frequency)
 
 
 def split_names(text: str) -> list[str]:
     """Split at 、 and the like. Spaces that pad a Chinese name, as in `水　稻`, are removed."""
+    if text.isalpha() and len(text) > 2 and not re.match(_ALSO_CALLED, text):  # Most are, and need no more work.
+        return [text]
     names = (_unpadded(name).rstrip("。") for part in re.split(_SEPARATOR, text.strip()) for name in _spaced(part))
     return [name for name in names if name not in _NOTHING]
 

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from weaklabel.bundled_files import bundled
 from weaklabel.errors import UserError
+from weaklabel.limits import MAX_TERM_LENGTH
 from weaklabel.text.tables import read_rows
 
 # The type of a phrase that must not be labelled.
@@ -16,15 +17,15 @@ BLOCKED = "O"
 @lru_cache(maxsize=4096)
 def type_name(raw: str) -> str:
     """Return the type that `raw` names: `PEST` for ` pest `, `pests` or `害虫`."""
-    name = _fold(raw)
+    name = _fold(raw) if len(raw) <= MAX_TERM_LENGTH else ""
     if not name or name == "*" or "|" in name:
-        raise UserError(f"{raw[:40]!r} cannot be a type. Use a name such as PEST, without | and not just *.")
+        raise UserError(f"{raw[:40]!r} cannot be a type. Use a short name such as PEST, without | and not just *.")
     return _everyday_names().get(name, name)
 
 
 def is_bundled_type(raw: str) -> bool:
     """Tell whether `raw` names one of the types in the table of everyday names."""
-    return _fold(raw) in _everyday_names()
+    return len(raw) <= MAX_TERM_LENGTH and _fold(raw) in _everyday_names()
 
 
 def _fold(raw: str) -> str:

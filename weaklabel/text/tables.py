@@ -19,6 +19,8 @@ from weaklabel.text.workbooks import html_rows, read_xlsx, write_xlsx
 WORKBOOK_FORMATS = (".xlsx", ".xlsm", ".xls")
 TABLE_FORMATS = (".csv", ".tsv", *WORKBOOK_FORMATS)
 
+_HEADER_SEARCH_COLUMNS = 1000
+
 # Quotes already in front count too, so that guarding can always be undone.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
@@ -71,7 +73,7 @@ def split_header(rows: Iterator[Row], is_heading: Callable[[str], bool]) -> tupl
     widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
     most, found = 0, None
     for position, (_, cells) in enumerate(top):
-        headings = sum(map(is_heading, cells))
+        headings = sum(map(is_heading, cells[:_HEADER_SEARCH_COLUMNS]))
         above = [width for width, row in zip(widths, top[:position], strict=False) if not row[1][0].startswith("#")]
         # A lone heading below rows of its own shape is a word of the data, such as the term "name".
         below_titles = all(width < widths[position] for width in above) or above in ([1], [1, 1])

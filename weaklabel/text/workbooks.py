@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from weaklabel.errors import UserError
-from weaklabel.limits import MAX_SHEET_ROWS, MAX_XLSX_BYTES
+from weaklabel.limits import MAX_SHEET_CELLS, MAX_SHEET_ROWS, MAX_XLSX_BYTES
 from weaklabel.text.decoding import open_bytes
 from weaklabel.text.delimited import Row
 
@@ -63,9 +63,12 @@ def _sheet_rows(sheet: Any, path: Path | str) -> Iterator[Row]:
         sheet.reset_dimensions()  # Some programs state a size of one cell.
         merged = _merged_down(sheet)
         spread: dict[int, tuple[int, str]] = {}
-        rows, width = sheet.iter_rows(), 0
+        rows, width, size = sheet.iter_rows(), 0, 0
         for number, row in enumerate(islice(rows, MAX_SHEET_ROWS), 1):
-            cells = [_shown(cell) for cell in row]
+            if (size := size + (max(width, len(row)) if row else 0)) > MAX_SHEET_CELLS:
+                message = f"a sheet has more than the limit of {MAX_SHEET_CELLS:,} cells. Delete unused columns."
+                raise UserError(message, path, number)
+            cells = ["" if cell.value is None else _shown(cell) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if not cells:
@@ -106,7 +109,7 @@ def _shown(cell: Any) -> str:
         return str(int(value)).zfill(0 if pattern.strip("0") else len(pattern))
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
+    return str(value)
 
 
 def html_rows(text: str, path: Path | str) -> list[Row]:
