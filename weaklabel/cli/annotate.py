@@ -1,18 +1,21 @@
 """`annotate` and `normalize`."""
 
+from typing import Annotated
+
+from typer import Option
+
 import weaklabel
 from weaklabel.cli.options import (
     FORESTRY,
     LATTICES,
     Dictionaries,
     Encoding,
-    LatticeOutput,
     Rewrites,
     Rules,
     Sources,
     TextColumn,
-    Workers,
 )
+from weaklabel.cli.scaling import Address, EngineName, ShardSize, SkipBad, Workers
 
 
 def annotate(
@@ -20,14 +23,31 @@ def annotate(
     dictionaries: Dictionaries = None,
     rules: Rules = FORESTRY,
     rewrites: Rewrites = FORESTRY,
-    output: LatticeOutput = LATTICES,
-    workers: Workers = 1,
+    output: Annotated[
+        str, Option("--output", "-o", help="The lattice file to write, or a folder for shards that a rerun skips.")
+    ] = str(LATTICES),
+    workers: Workers = None,
+    engine: EngineName = "local",
+    address: Address = None,
+    shard_size: ShardSize = None,
+    skip_bad: SkipBad = False,
     text_column: TextColumn = None,
     encoding: Encoding = None,
 ) -> None:
     """Match dictionaries against raw text, and store the labels that each character may take."""
     corpus = weaklabel.Corpus(sources, text_column, encoding)
-    weaklabel.annotate(corpus, dictionaries, output, rules=rules, rewrites=rewrites, workers=workers)
+    weaklabel.annotate(
+        corpus,
+        dictionaries,
+        output,
+        rules=rules,
+        rewrites=rewrites,
+        workers=workers,
+        engine=engine,
+        address=address,
+        shard_size=shard_size,
+        skip_bad=skip_bad,
+    )
 
 
 def normalize(

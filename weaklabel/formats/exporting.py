@@ -102,7 +102,7 @@ class _Lattices:
 
 
 def _holds_lattices(path: PathLike) -> bool:
-    if file_format(Path(path)) == ".parquet" or str(path) == STDIN:
+    if file_format(Path(path)) == ".parquet" or str(path) == STDIN or Path(path).is_dir():
         return str(path) != STDIN
     with open_bytes(Path(path)) as file:
         return file.read(4) == b"PAR1"

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,12 +18,17 @@ from weaklabel.lexicon.dictionary import Dictionaries, dictionary_files
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.lexicon.rules import DEFAULT_RULES
 from weaklabel.outputs import PathLike, atomic_file
-from weaklabel.parallel import map_batches
+from weaklabel.parallel import LOCAL, Engine
 from weaklabel.progress import Progress, log
+from weaklabel.shards import Batches, check_folder, in_groups, names_folder, read_batches, write_shards
 from weaklabel.text.corpus import Corpus
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
 from weaklabel.text.settings import BUILTIN
+from weaklabel.text.skipping import skipping_bad
+
+_BATCH_CHARACTERS = 500_000
+_SHARD_CHARACTERS = 10_000_000
 
 
 @dataclass
@@ -58,18 +64,39 @@ def annotate(
     *,
     rules: PathLike = DEFAULT_RULES,
     rewrites: PathLike | RewriteTable = DEFAULT_REWRITES,
-    workers: int = 1,
+    workers: int | None = None,
+    engine: str = LOCAL,
+    address: str | None = None,
+    shard_size: int | None = None,
+    skip_bad: bool = False,
 ) -> LatticeSummary:
-    """Match dictionaries and rules against a corpus (paths, a DataFrame or a `Corpus`), and store the lattices."""
-    corpus = Corpus.of(corpus)
-    files = dictionary_files(dictionaries)
-    inputs = [*corpus.files(), *(file.path for file in files), rules, str(rewrites)]
+    """Match dictionaries and rules against a corpus (paths, a DataFrame or a `Corpus`), and store the lattices.
+
+    An `output` that is a folder, or has no suffix, gets shards of about `shard_size` characters, and a rerun skips
+    the finished ones. With `skip_bad`, rows that cannot be read go to `OUTPUT.bad.jsonl`.
+    """
+    runner, files = Engine(workers, engine, address), dictionary_files(dictionaries)
     summary = LatticeSummary(Path(output))
-    with atomic_file(output, inputs) as path:
+    with ExitStack() as stack:
+        corpus = stack.enter_context(skipping_bad(Corpus.of(corpus), output, skip_bad))
+        if sharded := names_folder(output, shard_size):
+            check_folder(output, corpus)
+        else:
+            inputs = [*corpus.files(), *(file.path for file in files), rules, str(rewrites)]
+            path = stack.enter_context(atomic_file(output, inputs))
         labeller = Labeller.load(files, rules, rewrites, corpus.encoding)
         _describe(labeller)
-        rows = map_batches(partial(Annotator, labeller), corpus.batches(), workers)
-        write_rows(path, summary.counting(rows), Header(labeller.types, "matched", labeller.settings()))
+        header = Header(labeller.types, "matched", labeller.settings())
+
+        def work(batches: Batches) -> Iterator[pa.RecordBatch]:
+            return summary.counting(runner.map(partial(Annotator, labeller), batches))
+
+        if sharded:
+            groups = in_groups(corpus, shard_size or _SHARD_CHARACTERS, _BATCH_CHARACTERS)
+            _, reused = write_shards(output, groups, work, write_rows, header.values())
+            deque(summary.counting(read_batches(reused, ["sentence", "spans"])), 0)
+        else:
+            write_rows(path, work(corpus.batches(_BATCH_CHARACTERS)), header)
     log.info("%s", summary)
     if not summary.entities:
         log.warning("Nothing matched. Check that the dictionaries hold names that occur in the text.")
