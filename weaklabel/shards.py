@@ -28,8 +28,7 @@ if TYPE_CHECKING:
 INDEX = "_index.json"
 """pandas, Spark and Ray pass over names that start with an underscore."""
 
-_SHARD = r"part-\d{7}-[0-9a-f]{24}\.parquet"
-_OURS = re.compile(rf"{_SHARD}|\.({_SHARD}|{re.escape(INDEX)})\.[0-9a-f]+\.partial")
+_SHARD = re.compile(r"part-\d{7,}-[0-9a-f]{24}\.parquet")
 
 Batches = Iterable[pa.RecordBatch]
 
@@ -48,7 +47,7 @@ def check_folder(output: PathLike, corpus: Corpus) -> None:
     """Make the folder, unless it holds other files or lies among the input."""
     folder = Path(output).resolve()
     if any(folder.is_relative_to(Path(source).resolve()) for source in corpus.sources) or any(
-        Path(source).resolve().parent == folder and _OURS.fullmatch(Path(source).name) for source in corpus.sources
+        Path(source).resolve().parent == folder and _SHARD.fullmatch(Path(source).name) for source in corpus.sources
     ):
         raise UserError(
             "the shards would be read as input by the next run. Choose a folder outside it with -o.", output
@@ -56,7 +55,7 @@ def check_folder(output: PathLike, corpus: Corpus) -> None:
     with write_errors(output):
         folder.mkdir(parents=True, exist_ok=True)
         names = {path.name for path in folder.iterdir() if not path.name.startswith(".")}
-    if names and not any(map(_OURS.fullmatch, names)):
+    if names and not any(map(_SHARD.fullmatch, names)):
         raise UserError("this is a folder that holds other files. Name a file, or a new folder, with -o.", output)
 
 
@@ -102,7 +101,7 @@ def write_shards(
         staged.write_text(json.dumps({"shards": [path.name for path in shards], **index}), encoding="utf-8")
     with write_errors(output):
         for path in set(folder.iterdir()) - set(shards):
-            if _OURS.fullmatch(path.name):
+            if _SHARD.fullmatch(path.name):
                 path.unlink()
     if reused:
         log.info("Skipped %d of %d shards, which an earlier run had finished.", len(reused), len(shards))
