@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from time import monotonic
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ import regex
 from pydantic import AfterValidator
 
 from weaklabel.errors import UserError
+from weaklabel.limits import MAX_REPEATS
 from weaklabel.text.characters import NEWLINE, CharacterSet, Flags, Ints, to_text
 
 REACH = 200
@@ -19,11 +21,22 @@ REACH = 200
 
 _SECONDS = 2.0
 _SECONDS_PER_POSITION = 1e-4
+_SECONDS_PER_CHARACTER = 0.01
 _NUMBERED_GROUP = regex.compile(r"(?<!\\)(?:\\\\)*\\[1-9]")
+_COUNT = regex.compile(r"(\)?)\s*\{0*([0-9]+)")
+# Recursion can fill the memory, and the other two move the start of a match.
+_UNSUPPORTED = regex.compile(r"(?<!\\)(?:\\\\)*(\(\?(?:R|[+-]?[0-9]|&|P[>&]|[a-zV01]*r)|\\K)")
 _LOOKS_AROUND = regex.compile(r"\(\?<?[=!]|\\[bBAZmM]|(?<!\[)\^|\$")
 
 
 def _checked(source: str) -> str:
+    # Compiling writes each counted repeat out, and nothing can stop it.
+    counts = [(closes, max(int(count[:12]), 1)) for closes, count in _COUNT.findall(source)]
+    alone = max((count for closes, count in counts if not closes), default=1)
+    if alone * prod(count for closes, count in counts if closes) > MAX_REPEATS:
+        raise ValueError(f"{source!r} repeats something more than the limit of {MAX_REPEATS:,} times")
+    if unsupported := _UNSUPPORTED.search(source):
+        raise ValueError(f"{source!r} has {unsupported[1]}, which cannot be used here")
     try:
         regex.compile(source)
         regex.compile(f"(?:{source})")
@@ -60,8 +73,17 @@ def edge_characters(source: str, last: bool = False) -> CharacterSet:
     """The characters with which a match of `source` might begin, or end."""
     compiled = regex.compile(source, regex.REVERSE if last else 0)
     # One character alone says nothing about a pattern that looks at its neighbours.
-    anything = _LOOKS_AROUND.search(source)
-    return CharacterSet(lambda character: anything or compiled.match(character, partial=True))
+    anything = bool(_LOOKS_AROUND.search(source))
+
+    def might(character: str) -> bool:
+        nonlocal anything
+        try:
+            return anything or bool(compiled.match(character, partial=True, timeout=_SECONDS_PER_CHARACTER))
+        except TimeoutError:
+            anything = True
+            return True
+
+    return CharacterSet(might)
 
 
 class Pattern:
