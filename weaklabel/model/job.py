@@ -13,6 +13,7 @@ import safetensors.torch
 import torch
 from torch import nn
 
+from weaklabel.errors import damage_errors
 from weaklabel.lattice.labels import LabelSet
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.model.bilstm import BILSTM, WordNetwork
@@ -74,9 +75,10 @@ class Job:
         path = self.checkpoints / f"{number}.safetensors" if self.checkpoints else None
         if path and path.exists():
             log.info("%s: finished in an earlier run.", name)
-            tensors = safetensors.torch.load(path.read_bytes())
-            curve = tensors.pop("curve").tolist()
-            module.load_state_dict(tensors)
+            with damage_errors("this stage of an earlier run is damaged. Delete the file and train again.", path):
+                tensors = safetensors.torch.load(path.read_bytes())
+                curve = tensors.pop("curve").tolist()
+                module.load_state_dict(tensors)
         else:
             torch.manual_seed(number)
             curve = train()

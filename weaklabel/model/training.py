@@ -178,5 +178,9 @@ def _checkpoints(output: PathLike, job: Job) -> Path:
     examples = job.examples
     key = hashlib.sha256(repr((job.record, job.encoder, examples.sentences, examples.values)).encode())
     key.update(examples.codes.tobytes() + examples.kinds.tobytes())
+    key.update(repr(job.labeller.settings()).encode())
     path = Path(output).resolve()
-    return path.with_name(f".{path.name}.stages") / key.hexdigest()[:16]
+    folder = path.with_name(f".{path.name}.stages") / key.hexdigest()[:16]
+    for other in set(folder.parent.glob("*")) - {folder}:  # Those of other interrupted runs would pile up.
+        shutil.rmtree(other, ignore_errors=True)
+    return folder
