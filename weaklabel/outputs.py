@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import os
 import secrets
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from weaklabel.errors import UserError
 
+if sys.platform != "win32":
+    import fcntl
+
 PathLike = str | os.PathLike[str]
+
+STAGED = ".weaklabel-"
+"""How the names of unfinished outputs start."""
 
 
 def refuse_input(output: PathLike, inputs: Iterable[PathLike]) -> None:
@@ -23,9 +30,45 @@ def refuse_input(output: PathLike, inputs: Iterable[PathLike]) -> None:
         raise UserError("this output is also an input. Choose another name with -o.", output)
 
 
-def staging_path(path: Path) -> Path:
-    """A hidden, unused name beside `path`, on the same disk so that renaming it is atomic."""
-    return path.with_name(f".{path.name[:60]}.{secrets.token_hex(4)}.partial")
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """A hidden, unused name in `folder` for a file or a folder, which is gone after the block unless it was renamed.
+
+    A killed run cannot tidy up. Each run therefore holds a lock file, and removes what no run holds any more.
+    """
+    for lock in folder.glob(f"{STAGED}*.lock"):
+        with suppress(OSError):
+            _remove_abandoned(lock)
+    lock = folder / f"{STAGED}{secrets.token_hex(6)}.lock"
+    try:
+        with lock.open("xb") as held:
+            if sys.platform != "win32":
+                with suppress(OSError):  # Some network disks have no locks. Leftovers then stay.
+                    fcntl.flock(held, fcntl.LOCK_EX)
+            try:
+                yield lock.with_suffix(".partial")
+            finally:
+                _remove(lock.with_suffix(".partial"))
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def _remove_abandoned(lock: Path) -> None:
+    """Raises `OSError` if a running process holds the lock."""
+    if sys.platform == "win32":  # An open file cannot be deleted.
+        lock.unlink()
+    else:
+        with lock.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock.unlink()
+    _remove(lock.with_suffix(".partial"))
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -58,18 +101,15 @@ def atomic_file(output: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[P
             return
         path = Path(output).resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
-        staged = staging_path(path)
-        try:
+        with staging(path.parent) as staged:
             staged.touch()
             if path.exists():
                 path.open("ab").close()  # Fails now, not after the work, if Excel holds the file.
                 staged.chmod(path.stat().st_mode)
             yield staged
-            with staged.open("ab") as written:
+            with staged.open("r+b") as written:
                 os.fsync(written.fileno())
             staged.replace(path)
-        finally:
-            staged.unlink(missing_ok=True)
 
 
 @contextmanager

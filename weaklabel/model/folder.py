@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,11 +20,12 @@ from weaklabel.model.model import Model
 from weaklabel.model.network import Network
 from weaklabel.model.pretrained import PretrainedNetwork
 from weaklabel.model.tagger import Tagger
-from weaklabel.outputs import PathLike, atomic_file, staging_path, write_errors
+from weaklabel.outputs import STAGED, PathLike, atomic_file, staging, write_errors
 
 FORMAT_VERSION = 1
 DEFAULT_MODEL = "model"
 _INDEX = "model.json"
+_ANY_WEIGHTS = f"weights-{'[0-9a-f]' * 16}.safetensors"
 _FORMAT = "weaklabel-model"
 _NETWORKS: tuple[type[Network], ...] = (PretrainedNetwork, WordNetwork)
 _DAMAGED = "this model is damaged or incomplete. Copy the whole folder again, or train again."
@@ -74,10 +74,11 @@ def save_model(model: Model, folder: PathLike = DEFAULT_MODEL) -> None:
     }
     with _writable_folder(folder) as path:
         # The weights are named for their content, so the old index keeps its own until it is replaced.
-        for name, content in (_weights_name(digest), stored), (_INDEX, json.dumps(index, indent=1).encode()):
-            with atomic_file(path / name) as staged:
-                staged.write_bytes(content)
-        for old in path.glob(_weights_name("?" * 16)):
+        with atomic_file(path / _INDEX) as staged_index:
+            staged_index.write_bytes(json.dumps(index, indent=1).encode())
+            with atomic_file(path / _weights_name(digest)) as staged:
+                staged.write_bytes(stored)
+        for old in path.glob(_ANY_WEIGHTS):
             if old.name != _weights_name(digest):
                 old.unlink()
 
@@ -89,9 +90,8 @@ def check_output(folder: PathLike) -> None:
         if path.exists() and not (path.is_dir() and (_holds_model(path) or _is_empty(path))):
             raise UserError("this exists and is not a weaklabel model, so it is left alone. Choose another -o.", folder)
         path.parent.mkdir(parents=True, exist_ok=True)
-        probe = staging_path(path / _INDEX if path.exists() else path)
-        probe.touch()
-        probe.unlink()
+        with staging(path if path.exists() else path.parent) as probe:
+            probe.touch()
 
 
 def _weights_name(digest: str) -> str:
@@ -99,7 +99,8 @@ def _weights_name(digest: str) -> str:
 
 
 def _is_empty(path: Path) -> bool:
-    return not any(path.iterdir())
+    """Apart from what a killed `save_model` left in it."""
+    return all(file.name.startswith(STAGED) or file.match(_ANY_WEIGHTS) for file in path.iterdir())
 
 
 def _holds_model(path: Path) -> bool:
@@ -111,19 +112,14 @@ def _holds_model(path: Path) -> bool:
 
 @contextmanager
 def _writable_folder(folder: PathLike) -> Iterator[Path]:
-    """A model's own folder, or else a new one that takes its name once it is whole."""
+    """The folder if it exists, or else a new one that takes its name once it is whole."""
     check_output(folder)
     path = Path(folder).resolve()
     with write_errors(folder):
-        if _holds_model(path):
+        if path.exists():
             yield path
             return
-        staged = staging_path(path)
-        try:
+        with staging(path.parent) as staged:
             staged.mkdir()
             yield staged
-            if path.exists():
-                path.rmdir()
             staged.rename(path)
-        finally:
-            shutil.rmtree(staged, ignore_errors=True)
