@@ -126,3 +126,20 @@ def labelled_texts(awkward_texts):
         return made
 
     return records()
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_encoder):
+    """A model on `tiny_encoder` with a random head, which finds entities all over any text."""
+    import torch
+
+    from weaklabel.lattice.labels import LabelSet
+    from weaklabel.lexicon.labeller import Labeller
+    from weaklabel.model.pretrained import Encoder, PretrainedNetwork
+    from weaklabel.model.tagger import Tagger
+
+    labels = LabelSet(("PEST", "PLANT"))
+    network = PretrainedNetwork(Encoder.load(str(tiny_encoder), 2), labels.tags)
+    torch.manual_seed(0)
+    torch.nn.init.normal_(network.head.linear.weight, std=0.3)
+    return weaklabel.Model(Tagger(network, labels).eval(), Labeller.load("builtin:pests"))
