@@ -66,6 +66,9 @@ def main(arguments: list[str] | None = None) -> None:
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+    except MemoryError:
+        print("Error: the memory ran out. Close other programs, or split very long documents.", file=sys.stderr)
+        sys.exit(1)
     finally:
         signal.signal(signal.SIGTERM, previous)
         log.removeHandler(messages)
