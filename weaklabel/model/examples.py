@@ -11,10 +11,11 @@ import torch
 from torch import Tensor
 
 from weaklabel.lattice.labels import EITHER, OUTSIDE, UNKNOWN, LabelSet
+from weaklabel.lattice.rows import fill
 from weaklabel.lattice.store import LatticeFile
 from weaklabel.model.tagger import Found
 from weaklabel.progress import log
-from weaklabel.text.characters import Flags, Ints, ranges
+from weaklabel.text.characters import Flags, Ints, ranges, slices
 
 MATCHED, PARTIAL, COMPLETE = range(3)
 """How a sentence was labelled. Of two sentences with the same text, the higher kind wins."""
@@ -55,6 +56,14 @@ class Examples:
         return np.array([value == UNKNOWN for value in self.values])[self.codes]
 
     @cached_property
+    def continuing(self) -> Flags:
+        """The positions that go on with a labelled entity, in any reading."""
+        return np.array([any(tag.startswith("I-") for tag in v.split(EITHER)) for v in self.values])[self.codes]
+
+    def kinds_at(self, positions: Ints) -> Ints:
+        return self.kinds[np.searchsorted(self.starts, positions, side="right") - 1]
+
+    @cached_property
     def names(self) -> Found:
         """The labelled entities, in the chosen reading."""
         leading = [value.split(EITHER)[0] for value in self.values]
@@ -70,6 +79,17 @@ class Examples:
     def filled(self) -> Examples:
         """With every unknown character fixed to O."""
         return replace(self, values=[OUTSIDE if value == UNKNOWN else value for value in self.values])
+
+    def with_names(self, names: Found) -> Examples:
+        """With these entities fixed, in place of what their characters had."""
+        values = list(dict.fromkeys([*self.values, *LabelSet(self.types).tags]))
+        firsts, rests = (np.array([values.index(f"{prefix}-{name}") for name in self.types]) for prefix in "BI")
+        codes = self.codes.copy()
+        fill(codes, names.starts, names.ends, firsts[names.types], rests[names.types])
+        return replace(self, codes=codes, values=values)
+
+    def strings(self, names: Found) -> list[str]:
+        return slices(self.text, names.starts, names.ends)
 
     def __getitem__(self, rows: Ints) -> Examples:
         codes = self.codes[ranges(self.starts[rows], self.starts[rows] + self.lengths[rows])]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,6 +12,7 @@ from weaklabel.lexicon.labeller import Labeller, with_entities
 from weaklabel.model.tagger import Found, Tagger
 from weaklabel.text.characters import Flags, Ints, slices
 from weaklabel.text.document import Document, in_batches
+from weaklabel.text.fingerprints import fingerprints
 from weaklabel.text.normalizer import Normalized
 from weaklabel.text.sentences import split_sentences
 
@@ -27,7 +27,7 @@ class Model:
     record: dict[str, Any] = field(default_factory=dict)
     """How the model was trained, as JSON values."""
     seen: Ints = field(default_factory=lambda: _NOWHERE, repr=False)
-    """`fingerprints` of the training sentences."""
+    """`fingerprints` of the training sentences, without the space around them."""
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -45,7 +45,7 @@ class Model:
         """Whether each document consists of sentences that the model was trained on."""
         text = self.labeller.normalizer([document.text for document in documents])
         sentences = split_sentences(text, _NOWHERE, _NOWHERE)
-        known = np.isin(fingerprints(slices(text.string, sentences.starts, sentences.ends)), self.seen)
+        known = np.isin(fingerprints(map(str.strip, slices(text.string, sentences.starts, sentences.ends))), self.seen)
         return np.bincount(sentences.documents, ~known, len(documents)) == 0
 
     def _tag(self, documents: Sequence[Document], min_score: float) -> list[Document]:
@@ -70,9 +70,3 @@ class Model:
         shifts = (starts - flat_starts)[np.searchsorted(flat_starts, found.starts, side="right") - 1]
         found = replace(found, starts=found.starts + shifts, ends=found.ends + shifts)
         return found[~text.splits_rewrite(found.starts) & ~text.splits_rewrite(found.ends)]
-
-
-def fingerprints(sentences: Iterable[str]) -> Ints:
-    """64-bit hashes, so that a model can recognise its training sentences without holding them."""
-    digests = [hashlib.blake2b(sentence.strip().encode(), digest_size=8).digest() for sentence in sentences]
-    return np.frombuffer(b"".join(digests), "<i8")

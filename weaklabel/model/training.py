@@ -21,7 +21,7 @@ from weaklabel.model.examples import MATCHED, Examples, read_examples
 from weaklabel.model.folder import DEFAULT_MODEL, check_output, load_model, save_model
 from weaklabel.model.hardware import choose_device
 from weaklabel.model.job import Job
-from weaklabel.model.model import Model, fingerprints
+from weaklabel.model.model import Model
 from weaklabel.model.options import Options
 from weaklabel.model.paper import PAPER_METHODS
 from weaklabel.model.pretrained import DEFAULT_ENCODER
@@ -31,6 +31,7 @@ from weaklabel.model.tagger import Tagger
 from weaklabel.outputs import PathLike
 from weaklabel.progress import log
 from weaklabel.text.characters import is_chinese, is_letter, slices, to_codes
+from weaklabel.text.fingerprints import fingerprints
 from weaklabel.text.normalizer import Normalizer
 
 METHODS: dict[str, Callable[[Job], Tagger]] = {"prior": prior, **PAPER_METHODS}
@@ -122,7 +123,7 @@ def _run(job: Job, method: str, learn: Callable[[Job], Tagger], output: PathLike
     tagger.network.finish()
 
     job.record["seconds"] = round(time.monotonic() - started, 1)
-    save_model(Model(tagger, job.labeller, job.record, fingerprints(examples.sentences)), output)
+    save_model(Model(tagger, job.labeller, job.record, fingerprints(map(str.strip, examples.sentences))), output)
     shutil.rmtree(job.checkpoints.parent, ignore_errors=True)
     log.info("Wrote %s after %d:%02d.", output, *divmod(round(job.record["seconds"]), 60))
 

@@ -1,0 +1,16 @@
+"""Recognising sentences without holding them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable
+
+import numpy as np
+
+from weaklabel.text.characters import Ints
+
+
+def fingerprints(sentences: Iterable[str]) -> Ints:
+    """A 64-bit hash of each."""
+    digests = [hashlib.blake2b(sentence.encode(), digest_size=8).digest() for sentence in sentences]
+    return np.frombuffer(b"".join(digests), "<i8")
