@@ -37,12 +37,13 @@ class Corpus:
 
     @classmethod
     def of(cls, value: Any) -> Corpus:
-        """Make a corpus of a path, a sequence of paths or a pandas DataFrame. A corpus is returned as it is."""
+        """Make a corpus of a path, a sequence of paths or a pandas DataFrame or Series. A corpus stays as it is."""
         if isinstance(value, Corpus):
             return value
         if isinstance(value, str | os.PathLike):
             return cls((Path(value),))
-        if hasattr(value, "columns") and hasattr(value, "notna"):
+        if hasattr(value, "notna"):
+            value = value if value.ndim == 2 else value.to_frame("text")
             columns = {str(name): column.astype(object).where(column.notna(), None) for name, column in value.items()}
             return cls((), table={name: column.tolist() for name, column in columns.items()})
         return cls(tuple(map(Path, value)))
