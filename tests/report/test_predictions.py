@@ -1,5 +1,7 @@
 import csv
+import gc
 import json
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -146,6 +148,24 @@ def test_a_frame_keeps_its_index_and_column_types(matching):
     assert frame["year"].to_dict() == {10: 2020, 30: 2022}
     assert all(PAPERS["text"][index][row["start"] : row["end"]] == row["text"] for index, row in frame.iterrows())
     assert list(weaklabel.predict_frame(PAPERS.loc[[20]], matching, keep="year").columns[:2]) == ["id", "year"]
+
+
+def test_a_series_or_any_column_may_hold_the_text(matching):
+    expected = weaklabel.predict_frame(PAPERS, matching)["text"]
+    renamed = PAPERS.rename(columns={"text": "body"})
+    assert weaklabel.predict_frame(renamed["body"], matching)["text"].equals(expected)
+    assert weaklabel.predict_frame(renamed, matching, text_column="body")["text"].equals(expected)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", ".html"])
+def test_a_full_disk_is_reported_once_under_the_right_name(matching, tmp_path, suffix):
+    (path := tmp_path / f"full{suffix}").symlink_to("/dev/full")
+    with pytest.raises(UserError, match=f"full{suffix}: cannot be written"):
+        weaklabel.write_predictions(PAPERS, matching, path, names=tmp_path / "names.csv")
+    gc.collect()
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_frames_of_documents(matching):

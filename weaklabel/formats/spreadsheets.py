@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -63,6 +64,7 @@ def _write_xlsx(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
 
@@ -96,8 +98,9 @@ def _write_xlsx(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]
                 sheet = new_sheet()
                 log.warning("A sheet is full. The rows go on in %s.", sheet.title)
             sheet.append([cell(sheet, value) for value in row])
-        with path.open("wb") as file:
-            book.save(file)
+        # Not `book.save`, which leaves its archive open on a full disk, to fail once more at exit.
+        with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+            ExcelWriter(book, archive).write_data()
     finally:
         for sheet in book.worksheets:
             with suppress(Exception):  # A sheet that a failure left open would print a traceback at exit.

@@ -24,7 +24,12 @@ if TYPE_CHECKING:
 
 
 def predict_frame(
-    corpus: Any, model: Model | PathLike = "model", *, keep: str | Sequence[str] = (), **options: Any
+    corpus: Any,
+    model: Model | PathLike = "model",
+    *,
+    keep: str | Sequence[str] = (),
+    text_column: str | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """One row per predicted entity, with the input columns in `keep`. `options` are those of `predict`.
 
@@ -34,7 +39,8 @@ def predict_frame(
     from weaklabel.report.predictions import kept_columns
 
     source = Corpus.of(corpus)
-    source = replace(source, keep=[*source.keep, *([keep] if isinstance(keep, str) else keep)])
+    keep = [*source.keep, *([keep] if isinstance(keep, str) else keep)]
+    source = replace(source, keep=keep, text_column=text_column or source.text_column)
     kept = kept_columns(source)
     rows, owners, done = [], [], 0
     for batch in predict_batches(source, model, **options):
@@ -42,7 +48,8 @@ def predict_frame(
         owners += (batch["entities"].value_parent_indices().to_numpy() + done).tolist()
         done += len(batch)
     frame = pa.Table.from_batches(rows, entity_schema(kept)).to_pandas()
-    if isinstance(corpus, pd.DataFrame):
+    if isinstance(corpus, pd.DataFrame | pd.Series):
+        corpus = corpus.to_frame("text") if corpus.ndim == 1 else corpus
         frame.index = corpus.index[owners]
         for position, name in enumerate(kept, 1):
             frame.isetitem(position, corpus.iloc[owners, find_column(list(map(str, corpus.columns)), [name])].array)

@@ -13,7 +13,7 @@ _COLOURS = [
 
 STYLE = (
     ".wl-text{line-height:2;white-space:pre-wrap;overflow-wrap:anywhere;text-align:left}"
-    ".wl-text mark{color:inherit;border-radius:4px;padding:2px 4px;margin:0 1px}"
+    ".wl-text mark{display:inline-block;line-height:1.6;color:inherit;border-radius:4px;padding:0 4px;margin:0 1px}"
     ".wl-text small{font-size:10px;font-weight:600;opacity:.65;margin-left:4px;user-select:none;white-space:nowrap}"
 )
 
