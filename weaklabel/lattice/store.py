@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pyarrow as pa
 
@@ -23,24 +24,33 @@ _KEY = b"weaklabel"
 _DAMAGED = "this is not a whole lattice file. Make it again with `weaklabel annotate` or `weaklabel import`."
 _REPETITIVE = ["allowed.list.element", "spans.list.element.label", "spans.list.element.source"]
 
+Labels = Literal["matched", "partial", "complete"]
+
 
 @dataclass(frozen=True)
 class Header:
     """What `train` needs to know besides the rows."""
 
     types: list[str]
-    labels: Literal["matched", "partial", "complete"]
+    labels: Labels
     """Made by `annotate`, by `import --partial` or by `import --complete`."""
     labeller: dict[str, Any]
     """`Labeller.settings()`: the rewrites, the rules and the dictionaries."""
 
     def values(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, **asdict(self)}
+        return {"format_version": FORMAT_VERSION, **asdict(self), "crc32": self._checksum()}
 
     @classmethod
     def from_values(cls, values: dict[str, Any], path: PathLike) -> Header:
         refuse_newer(values["format_version"], FORMAT_VERSION, path)
-        return cls(list(values["types"]), values["labels"], dict(values["labeller"]))
+        header = cls(list(values["types"]), values["labels"], dict(values["labeller"]))
+        if header.labels not in get_args(Labels) or values.get("crc32") not in (None, header._checksum()):
+            raise UserError(_DAMAGED, path)
+        return header
+
+    def _checksum(self) -> int:
+        """Parquet has checksums for its pages, and none for its metadata."""
+        return zlib.crc32(json.dumps(vars(self), sort_keys=True).encode())
 
 
 def write_rows(path: Path, batches: Iterable[pa.RecordBatch], header: Header | None = None) -> None:
