@@ -32,6 +32,11 @@ def choose_precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if _has_bfloat16(device.type) else torch.float32
 
 
+def wants_exact() -> bool:
+    """Whether the user asked for float32, and with it for predictions that depend on their own document alone."""
+    return os.environ.get("WEAKLABEL_PRECISION") == "float32"
+
+
 @cache
 def _has_bfloat16(device_type: str) -> bool:
     if device_type == "cuda":

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from weaklabel.lexicon.labeller import Labeller, with_entities
+from weaklabel.model.hardware import wants_exact
 from weaklabel.model.tagger import Found, Tagger
 from weaklabel.text.characters import Flags, Ints, slices
 from weaklabel.text.document import Document, in_batches
@@ -39,7 +40,9 @@ class Model:
 
     def tag(self, documents: Iterable[Document], min_score: float = 0.0) -> list[Document]:
         """The documents, with the entities that the model finds in place of any that they had."""
-        return [tagged for batch in in_batches(documents) for tagged in self._tag(batch, min_score)]
+        # The shape of a batch decides the order of sums, and so a score's last digit.
+        batches = ([document] for document in documents) if wants_exact() else in_batches(documents)
+        return [tagged for batch in batches for tagged in self._tag(batch, min_score)]
 
     def has_seen(self, documents: Sequence[Document]) -> Flags:
         """Whether each document consists of sentences that the model was trained on."""
