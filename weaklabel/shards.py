@@ -128,11 +128,15 @@ def read_batches(paths: Iterable[Path], columns: Sequence[str] | None = None) ->
     for path in paths:
         with path.open("rb") as stream:
             file = open_parquet(stream)
+            missing = file.metadata.num_rows
             # One row group at a time: each has dictionaries of its own.
             for group in range(file.num_row_groups):
                 for batch in file.iter_batches(20_000, [group], columns):
                     batch.validate(full=True)
+                    missing -= len(batch)
                     yield batch
+            if missing:  # A page's own header has no checksum, and Arrow skips a page of an unknown kind.
+                raise ValueError(f"{path} has other rows than its footer counts")
 
 
 def open_parquet(stream: Any) -> pq.ParquetFile:
