@@ -26,8 +26,8 @@ def coverage_page(counts: MatchCounts, gold: GoldErrors | None) -> Page:
 def _overview(counts: MatchCounts) -> Section:
     figures = {
         "matches": counts.matches,
-        "of sentences have one": counts.sentence_share,
-        "of characters are in one": counts.character_share,
+        "of sentences": counts.sentence_share,
+        "of characters": counts.character_share,
         "terms in use": sum(use.terms_used for use in counts.dictionaries),
         "terms unused": sum(map(len, counts.unused_terms.values())),
     }
