@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from weaklabel.lexicon.building import build_dictionary as build_dictionary
     from weaklabel.lexicon.checking import check_dictionaries as check_dictionaries
     from weaklabel.model.crf import PartialCRF as PartialCRF
+    from weaklabel.model.distilling import distill as distill
     from weaklabel.model.folder import load_model as load_model
     from weaklabel.model.model import Model as Model
     from weaklabel.model.predicting import predict as predict
+    from weaklabel.model.suggesting import suggest as suggest
     from weaklabel.model.training import train_source as train_source
     from weaklabel.pipeline.running import run as run
     from weaklabel.report.coverage import coverage as coverage
@@ -45,6 +47,7 @@ _MODULES = {
     "check_dictionaries": "lexicon.checking",
     "coverage": "report.coverage",
     "entity_frame": "report.frames",
+    "distill": "model.distilling",
     "evaluate": "report.evaluation",
     "export": "formats.exporting",
     "import_labels": "formats.importing",
@@ -57,6 +60,7 @@ _MODULES = {
     "read_labelled": "formats.importing",
     "read_lattices": "report.frames",
     "run": "pipeline.running",
+    "suggest": "model.suggesting",
     "train": "report.training",
     "train_source": "model.training",
     "training_report": "report.training",

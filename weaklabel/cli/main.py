@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, predict, run, train
+from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, improve, predict, run, train
 from weaklabel.cli.printing import Messages
 from weaklabel.errors import UserError
 from weaklabel.outputs import write_errors
@@ -22,6 +22,8 @@ app.command("train-source")(train.train_source)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command()(coverage.coverage)
+app.command()(improve.suggest)
+app.command()(improve.distill)
 app.command("import")(exchange.import_labels)
 app.command()(exchange.export)
 app.command()(annotate.normalize)

@@ -49,6 +49,11 @@ class DictionaryFile:
     path: Path
     type: str | None = None
 
+    @property
+    def spec(self) -> str:
+        place = self.name if self.name.startswith(BUILTIN) else str(self.path)
+        return f"{self.type}={place}" if self.type else place
+
     def entries(self, encoding: str | None = None) -> list[Entry]:
         return read_entries(self.path, self.type, "utf-8" if self.name.startswith(BUILTIN) else encoding)
 

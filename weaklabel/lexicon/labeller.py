@@ -38,7 +38,15 @@ class Labelling:
 
 
 class Labeller:
-    def __init__(self, normalizer: Normalizer, word_lists: Sequence[WordList] = (), rules: RuleSet | None = None):
+    def __init__(
+        self,
+        normalizer: Normalizer,
+        word_lists: Sequence[WordList] = (),
+        rules: RuleSet | None = None,
+        options: Iterable[str] = (),
+    ) -> None:
+        self.options = list(options)
+        """The options of `annotate`, each as `--name=value`, that ask for this labeller."""
         self.normalizer = normalizer
         self.rules = rules or RuleSet()
         self.dictionary = Dictionary(word_lists, normalizer, self.rules.new_types)
@@ -59,8 +67,12 @@ class Labeller:
         encoding: str | None = None,
     ) -> Labeller:
         """From what `--dict`, `--rules` and `--rewrites` take."""
-        word_lists = [file.read(encoding) for file in dictionary_files(dictionaries)]
-        return cls(Normalizer.load(rewrites), word_lists, RuleSet.load(rules))
+        files = dictionary_files(dictionaries)
+        options = [f"--dict={file.spec}" for file in files]
+        options += [f"--rules={rules}"] if rules != DEFAULT_RULES else []
+        if rewrites != DEFAULT_REWRITES and not isinstance(rewrites, RewriteTable):
+            options.append(f"--rewrites={rewrites}")
+        return cls(Normalizer.load(rewrites), [file.read(encoding) for file in files], RuleSet.load(rules), options)
 
     def label(self, text: Text) -> Labelling:
         dictionary = self.dictionary
@@ -101,6 +113,7 @@ class Labeller:
         return {
             "rewrites": self.normalizer.rewrites.model_dump(mode="json"),
             "rules": self.rules.model_dump(mode="json"),
+            "options": self.options,
             "dictionaries": base64.b64encode(zlib.compress(lists.encode(), 1)).decode(),
         }
 
@@ -113,6 +126,7 @@ class Labeller:
             Normalizer(RewriteTable.model_validate(settings["rewrites"])),
             [WordList(**columns) for columns in json.loads(lists)],
             RuleSet.model_validate(settings["rules"]),
+            map(str, settings["options"]),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -35,6 +35,12 @@ class Examples:
     """Lattice values such as `*` and `B-PEST`."""
     types: tuple[str, ...]
 
+    @classmethod
+    def of(cls, sentences: list[str], names: Found, types: tuple[str, ...]) -> Examples:
+        """Sentences in which these entities are matched, and the rest is unknown."""
+        codes = np.zeros(sum(map(len, sentences)), np.int32)
+        return cls(sentences, np.full(len(sentences), MATCHED), codes, [UNKNOWN], types).with_names(names)
+
     def __len__(self) -> int:
         return len(self.sentences)
 
@@ -82,7 +88,7 @@ class Examples:
 
     def with_names(self, names: Found) -> Examples:
         """With these entities fixed, in place of what their characters had."""
-        values = list(dict.fromkeys([*self.values, *LabelSet(self.types).tags]))
+        values = [*self.values, *(tag for tag in LabelSet(self.types).tags if tag not in self.values)]
         firsts, rests = (np.array([values.index(f"{prefix}-{name}") for name in self.types]) for prefix in "BI")
         codes = self.codes.copy()
         fill(codes, names.starts, names.ends, firsts[names.types], rests[names.types])

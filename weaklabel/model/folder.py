@@ -6,15 +6,19 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 
 import safetensors.torch
 import torch
+from pydantic import TypeAdapter
 
 from weaklabel.errors import UserError, damage_errors, refuse_newer
 from weaklabel.lattice.labels import LabelSet
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.model.bilstm import WordNetwork
+from weaklabel.model.compact import CompactNetwork
+from weaklabel.model.decoding import Decoding
 from weaklabel.model.hardware import choose_device
 from weaklabel.model.model import Model
 from weaklabel.model.network import Network
@@ -27,7 +31,7 @@ DEFAULT_MODEL = "model"
 _INDEX = "model.json"
 _ANY_WEIGHTS = f"weights-{'[0-9a-f]' * 16}.safetensors"
 _FORMAT = "weaklabel-model"
-_NETWORKS: tuple[type[Network], ...] = (PretrainedNetwork, WordNetwork)
+_NETWORKS: tuple[type[Network], ...] = (PretrainedNetwork, WordNetwork, CompactNetwork)
 _DAMAGED = "this model is damaged or incomplete. Copy the whole folder again, or train again."
 
 
@@ -51,7 +55,13 @@ def load_model(folder: PathLike = DEFAULT_MODEL, device: str | None = None) -> M
         seen = tensors.pop("seen").numpy()
         tagger.load_state_dict(tensors)
         tagger.network.to(target)
-        return Model(tagger.eval(), Labeller.from_settings(index["labeller"]), index["training"], seen)
+        decoding = TypeAdapter(Decoding).validate_python(index["decoding"])
+        return Model(tagger.eval(), Labeller.from_settings(index["labeller"]), index["training"], seen, decoding)
+
+
+def as_model(model: Model | PathLike, device: str | None = None) -> Model:
+    """A model as it is, or the one in a folder."""
+    return model if isinstance(model, Model) else load_model(model, device)
 
 
 def save_model(model: Model, folder: PathLike = DEFAULT_MODEL) -> None:
@@ -68,6 +78,7 @@ def save_model(model: Model, folder: PathLike = DEFAULT_MODEL) -> None:
         "prefixes": tagger.labels.prefixes,
         "network": tagger.network.kind,
         "weights": digest,
+        "decoding": asdict(model.decoding),
         "training": model.record,
         "network_settings": tagger.network.settings(),
         "labeller": model.labeller.settings(),
@@ -116,10 +127,13 @@ def _writable_folder(folder: PathLike) -> Iterator[Path]:
     check_output(folder)
     path = Path(folder).resolve()
     with write_errors(folder):
-        if path.exists():
-            yield path
-            return
-        with staging(path.parent) as staged:
-            staged.mkdir()
-            yield staged
-            staged.rename(path)
+        try:
+            if path.exists():
+                yield path
+                return
+            with staging(path.parent) as staged:
+                staged.mkdir()
+                yield staged
+                staged.rename(path)
+        except UserError as error:  # It names a file that the user has never seen.
+            raise UserError(error.message, folder) from error

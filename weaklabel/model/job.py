@@ -17,6 +17,7 @@ from weaklabel.errors import damage_errors
 from weaklabel.lattice.labels import LabelSet
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.model.bilstm import BILSTM, WordNetwork
+from weaklabel.model.decoding import Decoding
 from weaklabel.model.examples import Examples
 from weaklabel.model.loop import Objective, Schedule, fit
 from weaklabel.model.network import Network
@@ -43,6 +44,8 @@ class Job:
     """A folder that belongs to exactly these examples and settings."""
     record: dict[str, Any] = field(default_factory=dict)
     """JSON values for the model folder. `curves` holds each stage's losses."""
+    decoding: Decoding = field(default_factory=Decoding)
+    """For the model folder too. A method may set it."""
     options: Options = field(default_factory=Options)
 
     @cached_property

@@ -54,3 +54,8 @@ def swap(
     codes[ranges(placed.starts, placed.ends)] = to_codes("".join(new))
     sentences = slices(to_text(codes), moved[examples.starts], moved[examples.starts + examples.lengths])
     return replace(examples, sentences=sentences, codes=examples.codes[origins]).with_names(placed), origins
+
+
+def batch_size(lesson: Examples) -> int:
+    """Sentences in a batch of about 1,000 characters, or of fewer if a short lesson would leave too few steps."""
+    return max(round(min(1024, len(lesson.text) / 300) / lesson.lengths.mean()), 1)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -19,28 +21,40 @@ class Name:
     name: str
     type: str
     count: int
-    """How often it was tagged."""
+    """How often it was tagged or, if it is doubted, labelled."""
     confidence: float
-    """The sum of its scores over the number of its occurrences."""
+    """The sum of its scores, or of its confirmations, over the number of its occurrences."""
 
 
-def mine(examples: Examples, found: Found) -> list[Name]:
-    """The unlabelled strings that were tagged at least twice, and in at least half of their occurrences."""
+def mine(examples: Examples, found: Found, least: int = 2) -> list[Name]:
+    """The unlabelled strings that were tagged at least `least` times, and in at least half of their occurrences."""
     labelled = set(examples.strings(examples.names))
-    strings = examples.strings(found)
-    new = [string for string in dict.fromkeys(strings) if string not in labelled and _could_be_term(string)]
+    new = [string for string in dict.fromkeys(examples.strings(found)) if string not in labelled and _is_term(string)]
     starts, ends, terms = _occurrences(examples, new)
     # An occurrence inside a longer name says nothing about the string.
-    open_ = _cuts_no_name(examples, starts, ends) & ~_inside(found, starts, ends)
-    rows = _rows(found, starts, ends)
+    open_ = _cuts_no_name(examples, starts, ends) & ~found.enclose(starts, ends)
+    rows = found.rows(starts, ends)
     tagged = open_ & (rows >= 0)
     votes = np.zeros((len(new), len(examples.types)), np.int64)
     np.add.at(votes, (terms[tagged], found.types[rows[tagged]]), 1)
     counts, totals = votes.sum(axis=1), np.bincount(terms[open_], minlength=len(new))
-    scores = np.bincount(terms[tagged], found.scores[rows[tagged]], len(new))
+    confidences = np.bincount(terms[tagged], found.scores[rows[tagged]], len(new)) / np.maximum(totals, 1)
     return [
-        Name(new[row], examples.types[votes[row].argmax()], int(counts[row]), round(scores[row] / totals[row], 3))
-        for row in np.flatnonzero((counts >= 2) & (2 * counts >= totals)).tolist()
+        Name(new[row], examples.types[votes[row].argmax()], int(counts[row]), round(float(confidences[row]), 3))
+        for row in np.flatnonzero((counts >= least) & (2 * counts >= totals)).tolist()
+    ]
+
+
+def doubt(examples: Examples, found: Found) -> list[Name]:
+    """The labelled names that were tagged, with their type or inside a longer name, in under half their mentions."""
+    names = examples.names
+    same = np.append(found.types, -1)[found.rows(names.starts, names.ends)] == names.types
+    mentions = list(zip(examples.strings(names), names.types.tolist(), strict=True))
+    confirmed = Counter(compress(mentions, same | found.enclose(names.starts, names.ends)))
+    return [
+        Name(string, examples.types[number], count, round(confirmed[string, number] / count, 3))
+        for (string, number), count in Counter(mentions).items()
+        if count > max(2 * confirmed[string, number], 1)
     ]
 
 
@@ -59,9 +73,9 @@ def with_mined(examples: Examples, names: Sequence[Name]) -> Examples:
 def labelled_share(examples: Examples) -> float:
     """Given one labelled mention of a name, the chance that another is labelled: near 1 for dictionary matches."""
     # Shorter strings are too often ordinary words as well.
-    strings = [string for string in dict.fromkeys(examples.strings(examples.names)) if _could_be_term(string, 3)]
+    strings = [string for string in dict.fromkeys(examples.strings(examples.names)) if _is_term(string, 3)]
     starts, ends, terms = _occurrences(examples, strings, chosen=True)
-    labelled = _rows(examples.names, starts, ends) >= 0
+    labelled = examples.names.rows(starts, ends) >= 0
     unknown = np.append(0, np.cumsum(examples.unknown))
     counts = np.bincount(terms[labelled], minlength=len(strings))
     totals = counts + np.bincount(terms[unknown[ends] - unknown[starts] == ends - starts], minlength=len(strings))
@@ -78,18 +92,18 @@ def disputed(examples: Examples, complete: Flags) -> Flags:
     weak = examples.kinds_at(names.starts) < PARTIAL
     strings = examples.strings(names)
     types = {string: kind for string, kind, match in zip(strings, names.types.tolist(), weak, strict=True) if match}
-    terms = [string for string in types if _could_be_term(string, 1)]
+    terms = [string for string in types if _is_term(string, 1)]
     judges = examples[np.flatnonzero(complete)]
     starts, ends, which = _occurrences(judges, terms, chosen=True)
-    rows = _rows(judges.names, starts, ends)
+    rows = judges.names.rows(starts, ends)
     agrees = np.append(judges.names.types, -1)[rows] == np.array([types[term] for term in terms], np.int64)[which]
-    against = ~agrees & ~_inside(judges.names, starts, ends)
+    against = ~agrees & ~judges.names.enclose(starts, ends)
     balance = np.bincount(which, against.astype(int) - agrees, len(terms))
     losers = {term for term, votes in zip(terms, balance, strict=True) if votes > 0}
     return weak & np.array([string in losers for string in strings], bool)
 
 
-def _could_be_term(string: str, shortest: int = 2) -> bool:
+def _is_term(string: str, shortest: int = 2) -> bool:
     return len(string) >= shortest and string == string.strip() and "\n" not in string
 
 
@@ -104,20 +118,3 @@ def _occurrences(examples: Examples, terms: Sequence[str], chosen: bool = False)
 def _cuts_no_name(examples: Examples, starts: Ints, ends: Ints) -> Flags:
     within = np.append(examples.continuing, False)
     return ~within[starts] & ~within[ends]
-
-
-def _holder(spans: Found, starts: Ints) -> tuple[Ints, Ints, Ints]:
-    """The row, start and end of the last span that starts at or before each position; -1 for none."""
-    rows = np.searchsorted(spans.starts, starts, side="right") - 1
-    return rows, np.append(spans.starts, -1)[rows], np.append(spans.ends, -1)[rows]
-
-
-def _rows(spans: Found, starts: Ints, ends: Ints) -> Ints:
-    """The row of the span that is exactly each interval, or -1."""
-    rows, firsts, lasts = _holder(spans, starts)
-    return np.where((firsts == starts) & (lasts == ends), rows, -1)
-
-
-def _inside(spans: Found, starts: Ints, ends: Ints) -> Flags:
-    _, firsts, lasts = _holder(spans, starts)
-    return (lasts >= ends) & (lasts - firsts > ends - starts)

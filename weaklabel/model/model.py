@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from weaklabel.lexicon.labeller import Labeller, with_entities
+from weaklabel.model.decoding import Decoding
 from weaklabel.model.hardware import wants_exact
 from weaklabel.model.tagger import Found, Tagger
 from weaklabel.text.characters import Flags, Ints, slices
@@ -29,6 +30,7 @@ class Model:
     """How the model was trained, as JSON values."""
     seen: Ints = field(default_factory=lambda: _NOWHERE, repr=False)
     """`fingerprints` of the training sentences, without the space around them."""
+    decoding: Decoding = field(default_factory=Decoding)
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -53,7 +55,7 @@ class Model:
 
     def _tag(self, documents: Sequence[Document], min_score: float) -> list[Document]:
         text = self.labeller.normalizer([document.text for document in documents])
-        found = self._find(text)
+        found, _ = self.find(text)
         found = replace(found, scores=found.scores.round(4))
         found = found[found.scores >= min_score]
         starts, ends = text.to_original(found.starts, found.ends)
@@ -61,15 +63,23 @@ class Model:
         labels = [self.types[number] for number in found.types.tolist()]
         return with_entities(documents, text, starts, ends, labels, found.scores.tolist(), canonicals)
 
-    def _find(self, text: Normalized) -> Found:
-        """At positions of `text`."""
-        known = self.labeller.names(text, self.labeller.label(text).spans)
+    def find(self, text: Normalized) -> tuple[Found, Found]:
+        """What the model finds, and what its dictionaries and rules do, at positions of `text`."""
+        spans = self.labeller.names(text, self.labeller.label(text).spans)
+        numbers = np.array([self.types.index(name) if name in self.types else -1 for name in self.labeller.labels])
+        known = Found(spans.starts, spans.ends, numbers[spans.kinds], np.ones(len(spans)))
+        # Of a term with several types, the network alone chooses.
+        trusted = known[(known.types >= 0) & (spans.kinds <= len(self.labeller.types))]
+        if distrusted := set(self.decoding.distrusted):
+            strings = slices(text.string, trusted.starts, trusted.ends)
+            trusted = trusted[np.array([string not in distrusted for string in strings], bool)]
+
         sentences = split_sentences(text, known.starts, known.ends, keep_whole=64)
         filled = sentences.ends > sentences.starts
         starts, lengths = sentences.starts[filled], (sentences.ends - sentences.starts)[filled]
-        items = self.tagger.network.prepare(slices(text.string, starts, starts + lengths))
-        found = self.tagger.decode(self.tagger.emissions(items, lengths), lengths)
         flat_starts = np.cumsum(lengths) - lengths
-        shifts = (starts - flat_starts)[np.searchsorted(flat_starts, found.starts, side="right") - 1]
-        found = replace(found, starts=found.starts + shifts, ends=found.ends + shifts)
-        return found[~text.splits_rewrite(found.starts) & ~text.splits_rewrite(found.ends)]
+        items = self.tagger.network.prepare(slices(text.string, starts, starts + lengths))
+        emissions = self.tagger.emissions(items, lengths)
+        found = self.decoding(self.tagger, emissions, lengths, trusted.moved(starts, flat_starts))
+        found = found.moved(flat_starts, starts)
+        return found[~text.splits_rewrite(found.starts) & ~text.splits_rewrite(found.ends)], known

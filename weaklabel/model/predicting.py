@@ -15,7 +15,7 @@ import torch
 
 from weaklabel.errors import UserError
 from weaklabel.formats.arrow import ENTITY, batch_documents, with_entity_column
-from weaklabel.model.folder import DEFAULT_MODEL, load_model
+from weaklabel.model.folder import DEFAULT_MODEL, as_model
 from weaklabel.model.hardware import choose_device, choose_precision
 from weaklabel.model.model import Model
 from weaklabel.outputs import PathLike
@@ -35,7 +35,7 @@ class Predictor:
     def __init__(self, model: Model | PathLike, device: str | None, min_score: float, threads: int | None) -> None:
         if threads:
             torch.set_num_threads(threads)
-        self.model = model if isinstance(model, Model) else load_model(model, device)
+        self.model = as_model(model, device)
         if device:
             self.model.tagger.network.to(choose_device(device))
         self.min_score = min_score

@@ -12,6 +12,7 @@ from torch import Tensor
 from weaklabel.lattice.labels import LabelSet, continues, opens
 from weaklabel.model import lessons, mining
 from weaklabel.model.bilstm import BILSTM
+from weaklabel.model.decoding import Decoding
 from weaklabel.model.examples import COMPLETE, Examples
 from weaklabel.model.job import Job
 from weaklabel.model.loop import Objective, Schedule
@@ -51,6 +52,7 @@ def prior(job: Job, recipe: Recipe = Recipe()) -> Tagger:
         log_g = _start_weights(examples, labels, math.log(1 - min(share, 0.5)))
         log_g[:, 1:] -= 0.1
 
+    job.decoding = Decoding(6)
     random = np.random.default_rng(job.seed)
     passes = recipe.passes * (3 if job.encoder == BILSTM else 1)
     drawn, origins = lessons.draw(
@@ -58,7 +60,7 @@ def prior(job: Job, recipe: Recipe = Recipe()) -> Tagger:
     )
     lesson, moves = lessons.swap(drawn, lessons.name_pools(examples, job.labeller), recipe.swapped, random)
     log_g = log_g[origins[moves]] * torch.from_numpy(lesson.unknown)[:, None]
-    size = max(round(min(1024, len(lesson.text) / 300) / lesson.lengths.mean()), 1)
+    size = lessons.batch_size(lesson)
     schedule = Schedule(1, size, 3e-3 if job.encoder == BILSTM else 1e-3, anneal=True)
     job.fit(
         "Training",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -26,11 +26,36 @@ class Found:
     types: Ints
     scores: NDArray[np.floating[Any]]
 
+    @classmethod
+    def joined(cls, parts: Sequence[Found]) -> Found:
+        nothing = np.zeros(0, np.int64)
+        return cls(*(np.concatenate([nothing, *(getattr(part, f.name) for part in parts)]) for f in fields(cls)))
+
     def __len__(self) -> int:
         return len(self.starts)
 
     def __getitem__(self, rows: Ints | Flags) -> Found:
         return Found(self.starts[rows], self.ends[rows], self.types[rows], self.scores[rows])
+
+    def moved(self, old: Ints, new: Ints) -> Found:
+        """Where the entities lie once the sentences that start at `old` start at `new`."""
+        shifts = (new - old)[np.searchsorted(old, self.starts, side="right") - 1]
+        return Found(self.starts + shifts, self.ends + shifts, self.types, self.scores)
+
+    def rows(self, starts: Ints, ends: Ints) -> Ints:
+        """The row of the entity that is exactly each interval, or -1."""
+        rows, firsts, lasts = self._reaching(starts)
+        return np.where((firsts == starts) & (lasts == ends), rows, -1)
+
+    def enclose(self, starts: Ints, ends: Ints) -> Flags:
+        """Whether each interval lies inside a longer entity."""
+        _, firsts, lasts = self._reaching(starts)
+        return (lasts >= ends) & (lasts - firsts > ends - starts)
+
+    def _reaching(self, positions: Ints) -> tuple[Ints, Ints, Ints]:
+        """The row, start and end of the last entity that starts at or before each position; -1 for none."""
+        rows = np.searchsorted(self.starts, positions, side="right") - 1
+        return rows, np.append(self.starts, -1)[rows], np.append(self.ends, -1)[rows]
 
 
 class Tagger(nn.Module):

@@ -30,7 +30,7 @@ from weaklabel.model.source import DEFAULT_SOURCE, fit_source, read_source
 from weaklabel.model.tagger import Tagger
 from weaklabel.outputs import PathLike
 from weaklabel.progress import log
-from weaklabel.text.characters import is_chinese, is_letter, slices, to_codes
+from weaklabel.text.characters import is_chinese, is_letter, to_codes
 from weaklabel.text.fingerprints import fingerprints
 from weaklabel.text.normalizer import Normalizer
 
@@ -66,7 +66,7 @@ def train(
     check_method(method)
     options = Options(source, word_vectors, epochs, temperature)
     options.check(method, encoder)
-    _check_seed(seed)
+    check_seed(seed)
     files = [LatticeFile(path) for path in ([lattices] if isinstance(lattices, str | os.PathLike) else lattices)]
     check_output(output)
     types = {name for file in files for name in file.header.types}
@@ -82,7 +82,7 @@ def train(
     job.options = options
     if min_length > 1 or max_length:
         job.record.update(min_length=min_length, max_length=max_length)
-    _run(job, method, METHODS[method], output, started)
+    run_job(job, method, METHODS[method], output, started)
     return load_model(output, device)
 
 
@@ -100,16 +100,16 @@ def train_source(
     started = time.monotonic()
     options = Options(word_vectors=word_vectors, epochs=epochs)
     options.check("source", encoder)
-    _check_seed(seed)
+    check_seed(seed)
     check_output(output)
     labeller = Labeller(Normalizer.load())
     examples, held_out = read_source(corpus, labeller.normalizer)
     job = Job(examples, labeller, str(encoder), choose_device(device), seed, options=options)
-    _run(job, "source", lambda job: fit_source(job, held_out), output, started)
+    run_job(job, "source", lambda job: fit_source(job, held_out), output, started)
     return load_model(output, device)
 
 
-def _run(job: Job, method: str, learn: Callable[[Job], Tagger], output: PathLike, started: float) -> None:
+def run_job(job: Job, method: str, learn: Callable[[Job], Tagger], output: PathLike, started: float) -> None:
     examples, seed = job.examples, job.seed
     job.record.update(method=method, encoder=Path(job.encoder).name, seed=seed, weaklabel=version("weaklabel"))
     job.record.update(job.options.record(), sentences=len(examples), entities=len(examples.names))
@@ -123,7 +123,9 @@ def _run(job: Job, method: str, learn: Callable[[Job], Tagger], output: PathLike
     tagger.network.finish()
 
     job.record["seconds"] = round(time.monotonic() - started, 1)
-    save_model(Model(tagger, job.labeller, job.record, fingerprints(map(str.strip, examples.sentences))), output)
+    save_model(
+        Model(tagger, job.labeller, job.record, fingerprints(map(str.strip, examples.sentences)), job.decoding), output
+    )
     shutil.rmtree(job.checkpoints.parent, ignore_errors=True)
     log.info("Wrote %s after %d:%02d.", output, *divmod(round(job.record["seconds"]), 60))
 
@@ -133,7 +135,7 @@ def check_method(method: str) -> None:
         raise UserError(f"there is no method {method!r}. Use one of {', '.join(METHODS)}.")
 
 
-def _check_seed(seed: int) -> None:
+def check_seed(seed: int) -> None:
     if not 0 <= seed < 2**32:
         raise UserError(f"--seed must lie between 0 and {2**32 - 1}.")
 
@@ -166,12 +168,16 @@ def _labeller(files: Sequence[LatticeFile], examples: Examples) -> Labeller:
             )
     if not (examples.kinds == MATCHED).any() and not any(labeller.types for labeller in labellers):
         names = examples.names
-        strings = slices(examples.text, names.starts, names.ends)
-        return Labeller(normalizer, [WordList.by_majority("labels", strings, [examples.types[n] for n in names.types])])
+        return Labeller(
+            normalizer,
+            [WordList.by_majority("labels", examples.strings(names), [examples.types[n] for n in names.types])],
+        )
     word_lists: list[WordList] = []
     for labeller in labellers:
         word_lists += [words for words in labeller.dictionary.word_lists if words not in word_lists]
-    return Labeller(normalizer, word_lists, next(labeller.rules for labeller in labellers if labeller.types))
+    matching = [labeller for labeller in labellers if labeller.types]
+    dictionaries = [option for other in matching[1:] for option in other.options if option.startswith("--dict=")]
+    return Labeller(normalizer, word_lists, matching[0].rules, dict.fromkeys([*matching[0].options, *dictionaries]))
 
 
 def _checkpoints(output: PathLike, job: Job) -> Path:

@@ -104,7 +104,9 @@ def find_column(header: Sequence[str], names: Sequence[str]) -> int | None:
     return None
 
 
-def write_rows(output: PathLike, rows: Iterable[Sequence[str]], inputs: Iterable[PathLike] = ()) -> None:
+def write_rows(
+    output: PathLike, rows: Iterable[Sequence[str]], inputs: Iterable[PathLike] = (), for_excel: bool = False
+) -> None:
     """Write a table that `read_rows` reads back: .xlsx or .csv by the name, and otherwise, also for `-`, TSV."""
     suffix = Path(output).suffix.lower()
     if suffix in (".xls", ".xlsm", ".gz"):
@@ -115,7 +117,7 @@ def write_rows(output: PathLike, rows: Iterable[Sequence[str]], inputs: Iterable
             write_xlsx(path, guarded)
         return
     # Without a byte order mark, Excel reads a CSV file in the system's encoding.
-    with text_output(output, inputs, "utf-8-sig" if suffix == ".csv" else "utf-8") as file:
+    with text_output(output, inputs, "utf-8-sig" if suffix == ".csv" or for_excel else "utf-8") as file:
         csv.writer(file, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n").writerows(guarded)
 
 

@@ -1,0 +1,37 @@
+"""How a model weighs its dictionaries against its network, and turns probabilities into scores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from weaklabel.model.tagger import Found, Tagger
+from weaklabel.text.characters import Ints
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """The defaults leave the network and its probabilities as they are."""
+
+    bonus: float = 0.0
+    """Added to the log score of each dictionary match: half at its first character, and half at its last."""
+    distrusted: tuple[str, ...] = ()
+    """Normalised names that get no bonus."""
+    temperature: float = 1.0
+    ceiling_known: float = 1.0
+    ceiling_new: float = 1.0
+    """Training on its own labels makes a network too sure. A score is its probability at `temperature`, times the
+    ceiling for a dictionary match or for a new name."""
+
+    def __call__(self, tagger: Tagger, emissions: Tensor, lengths: Ints, known: Found) -> Found:
+        """The entities under flat `emissions`, which this changes, given the trusted dictionary matches."""
+        sizes = known.ends - known.starts
+        tags, lasts = tagger.labels.span_tags(sizes, known.types), np.cumsum(sizes) - 1
+        for positions, edge in (known.starts, tags[lasts - sizes + 1]), (known.ends - 1, tags[lasts]):
+            emissions[torch.from_numpy(positions), torch.from_numpy(edge)] += self.bonus / 2
+        found = tagger.decode(emissions / self.temperature, lengths)
+        ceilings = np.where(known.rows(found.starts, found.ends) >= 0, self.ceiling_known, self.ceiling_new)
+        return replace(found, scores=found.scores * ceilings)
