@@ -143,10 +143,11 @@ def open_parquet(stream: Any) -> pq.ParquetFile:
     return pq.ParquetFile(stream, page_checksum_verification=True, thrift_string_size_limit=2**31 - 1)
 
 
-def write_parquet(path: Path, batches: Batches, schema: pa.Schema, repetitive: Sequence[str]) -> None:
-    """`repetitive` names the columns that have few distinct values."""
-    options = {"use_dictionary": list(repetitive), "write_statistics": False, "write_page_checksum": True}
-    with path.open("wb") as file, pq.ParquetWriter(file, schema, **options) as writer:
+def write_parquet(path: Path, batches: Batches, schema: pa.Schema, repetitive: list[str], small: bool = True) -> None:
+    """`repetitive` names the columns that have few distinct values. Unless `small`, only those are compressed."""
+    options = {"use_dictionary": repetitive, "write_statistics": False, "write_page_checksum": True}
+    compression = "zstd" if small else dict.fromkeys(["id", *repetitive], "snappy")
+    with path.open("wb") as file, pq.ParquetWriter(file, schema, compression=compression, **options) as writer:
         for batch in batches:
             writer.write_batch(batch)
 

@@ -1,5 +1,6 @@
 """The `weaklabel` command."""
 
+import gc
 import io
 import logging
 import os
@@ -50,6 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit. A user's mistake ends in a message, not a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # Data is UTF-8 whatever the locale.
+    gc.set_threshold(100_000)  # Batches make many objects and few cycles.
     messages = Messages()
     log.addHandler(messages)
     log.setLevel(logging.INFO)

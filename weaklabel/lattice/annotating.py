@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from weaklabel.lattice.annotator import Annotator
@@ -44,7 +45,7 @@ class LatticeSummary:
         """Pass lattice rows on, and add them to the counts."""
         progress = Progress("Writing lattices", unit="sentences")
         for batch in batches:
-            self.documents += batch["sentence"].to_pylist().count(0)
+            self.documents += int((np.from_dlpack(batch["sentence"]) == 0).sum())
             self.sentences += len(batch)
             for row in batch["spans"].flatten().field("label").value_counts().to_pylist():
                 self.entities[row["values"]] += row["counts"]

@@ -22,7 +22,12 @@ FORMAT_VERSION = 1
 DEFAULT_LATTICES = "lattices.parquet"
 _KEY = b"weaklabel"
 _DAMAGED = "this is not a whole lattice file. Make it again with `weaklabel annotate` or `weaklabel import`."
-_REPETITIVE = ["allowed.list.element", "spans.list.element.label", "spans.list.element.source"]
+_REPETITIVE = [
+    "allowed.list.element",
+    "spans.list.element.label",
+    "spans.list.element.source",
+    "spans.list.element.canonical",
+]
 
 Labels = Literal["matched", "partial", "complete"]
 
@@ -56,7 +61,8 @@ class Header:
 def write_rows(path: Path, batches: Iterable[pa.RecordBatch], header: Header | None = None) -> None:
     """Write to `path` directly. Callers get it from `atomic_file`. A shard has no header."""
     schema = SCHEMA.with_metadata({_KEY: json.dumps(header.values())}) if header else SCHEMA
-    write_parquet(path, batches, schema, _REPETITIVE)
+    # A single file is written again after each edit of a dictionary, and compressing its text takes a tenth longer.
+    write_parquet(path, batches, schema, _REPETITIVE, small=header is None)
 
 
 class LatticeFile:

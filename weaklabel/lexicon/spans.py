@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from weaklabel.text.characters import Flags, Ints
+from weaklabel.text.characters import Flags, Ints, ranges
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Spans:
         return len(self.starts)
 
     def __getitem__(self, rows: Ints | Flags) -> Spans:
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         return Spans(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def overlapping(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
@@ -36,9 +37,14 @@ class Spans:
 
     def replaced_by(self, new: Spans) -> Spans:
         """With `new` added, and without the spans that they overlap."""
-        if not len(new):
-            return self
-        firsts, stops = new.overlapping(self.starts, self.ends)
-        rows = np.append(np.flatnonzero(firsts == stops), len(self) + np.arange(len(new)))
-        both = Spans(*(np.append(getattr(self, field.name), getattr(new, field.name)) for field in fields(self)))
-        return both[rows[np.argsort(both.starts[rows], kind="stable")]]
+        if not len(new) or not len(self):
+            return self or new
+        # Each new span overlaps a run of rows, perhaps an empty one, and takes its place.
+        firsts, stops = self.overlapping(new.starts, new.ends)
+        kept = np.delete(np.arange(len(self)), ranges(firsts, stops))
+        places = np.searchsorted(kept, firsts)
+        rows, written = np.insert(kept, places, 0), places + np.arange(len(new))
+        result = self[rows]
+        for field in fields(self):
+            getattr(result, field.name)[written] = getattr(new, field.name)
+        return result

@@ -13,6 +13,7 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 NEWLINE = ord("\n")
+PAST_LATIN = 0x250
 
 
 def to_codes(text: str) -> Ints:
@@ -65,7 +66,7 @@ class CharacterSet:
 
 
 def _is_latin_letter(character: str) -> bool:
-    return character.isalpha() and character < "\u0250"
+    return character.isalpha() and ord(character) < PAST_LATIN
 
 
 is_latin_letter = CharacterSet(_is_latin_letter)

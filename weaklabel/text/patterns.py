@@ -14,7 +14,7 @@ from pydantic import AfterValidator
 
 from weaklabel.errors import UserError
 from weaklabel.limits import MAX_REPEATS
-from weaklabel.text.characters import NEWLINE, CharacterSet, Flags, Ints, to_text
+from weaklabel.text.characters import NEWLINE, CharacterSet, Flags, Ints, lookup, to_text
 
 REACH = 200
 """A pattern sees this many characters to each side of its position, and never another line."""
@@ -26,7 +26,12 @@ _NUMBERED_GROUP = regex.compile(r"(?<!\\)(?:\\\\)*\\[1-9]")
 _COUNT = regex.compile(r"(\)?)\s*\{0*([0-9]+)")
 # Recursion can fill the memory, and the other two move the start of a match.
 _UNSUPPORTED = regex.compile(r"(?<!\\)(?:\\\\)*(\(\?(?:R|[+-]?[0-9]|&|P[>&]|[a-zV01]*r)|\\K)")
-_LOOKS_AROUND = regex.compile(r"\(\?<?[=!]|\\[bBAZmM]|(?<!\[)\^|\$")
+_LITERAL = regex.compile(r"\\[pP]\{[^}]*\}|\\[^bBAZzmMGgN]|\[\^?+\]?+(?:\\.|[^\]\\\[])*+\]")
+_ASSERTION = regex.compile(
+    rf"(?:{_LITERAL.pattern})(*SKIP)(*FAIL)|(?=\(\?<?[=!])(\((?:{_LITERAL.pattern}|(?1)|[^()])*+\))|\\[bBAZzmMG]|[$^]"
+)
+# Flags, references, conditions, possessives and nested sets: beside these, dropping an assertion could lose a match.
+_INTRICATE = regex.compile(r"\(\?(?![:=!<]|P<)|\(\*|\\[gN]|[*+?}]\+|\[")
 
 
 def _checked(source: str) -> str:
@@ -71,9 +76,9 @@ class Text:
 
 def edge_characters(source: str, last: bool = False) -> CharacterSet:
     """The characters with which a match of `source` might begin, or end."""
-    compiled = regex.compile(source, regex.REVERSE if last else 0)
-    # One character alone says nothing about a pattern that looks at its neighbours.
-    anything = bool(_LOOKS_AROUND.search(source))
+    # One character alone cannot answer an assertion about its neighbours, so each is taken to hold.
+    anything = not source or bool(_INTRICATE.search(_LITERAL.sub("x", source)))
+    compiled = regex.compile("" if anything else _ASSERTION.sub("(?:)", source), regex.REVERSE if last else 0)
 
     def might(character: str) -> bool:
         nonlocal anything
@@ -91,26 +96,32 @@ class Pattern:
 
     def __init__(self, source: str, preceded_by: str = "", followed_by: str = "", backwards: bool = False) -> None:
         self.source, self.backwards = source, backwards
+        self._has_context = bool(preceded_by)
         whole = f"(?<={preceded_by})(?:{source})(?={followed_by})"
         self._match = regex.compile(whole, regex.REVERSE if backwards else 0).match
         self._before = edge_characters(source if backwards else preceded_by, last=True)
         self._after = edge_characters(followed_by if backwards else source)
 
     def candidates(self, text: Text) -> Ints:
-        """The positions that have a fitting character on each side."""
-        return np.flatnonzero(self._after(text.codes) & np.roll(self._before(text.codes), 1))
+        """The positions that have a fitting character on one side. `matches` looks at the other."""
+        if self._has_context:
+            return np.flatnonzero(np.roll(self._before(text.codes), 1))
+        return np.flatnonzero(self._after(text.codes))
 
     def matches(self, text: Text, positions: Ints) -> tuple[Ints, Ints, list[Any]]:
         """Where the pattern matches something: indices into `positions`, the lengths, and the match objects."""
-        tried = np.flatnonzero(self._before(text.codes[positions - 1]) & self._after(text.codes[positions]))
+        tried = np.flatnonzero(self._after(lookup(text.codes, positions)))
+        tried = tried[self._before(text.codes[positions[tried] - 1])]
+        if not len(tried):
+            return tried, tried, []
         at = positions[tried]
         line = np.searchsorted(text.newlines, at)
         lows = np.maximum(at - REACH, np.where(line > 0, text.newlines[line - 1] + 1, 0))
         highs = np.minimum(at + REACH, text.newlines[line])
-        found = self._try(text.string, lows.tolist(), (at - lows).tolist(), highs.tolist()) if len(at) else []
-        lengths = np.array([len(match[0]) if match else 0 for match in found], np.int64)
-        hits = np.flatnonzero(lengths)
-        return tried[hits], lengths[hits], [found[hit] for hit in hits.tolist()]
+        found = self._try(text.string, lows.tolist(), (at - lows).tolist(), highs.tolist())
+        hits = [row for row, match in enumerate(found) if match and match[0]]
+        found = [found[row] for row in hits]
+        return tried[hits], np.array([len(match[0]) for match in found], np.int64), found
 
     def _try(self, string: str, lows: list[int], places: list[int], highs: list[int]) -> list[Any]:
         deadline = monotonic() + _SECONDS + _SECONDS_PER_POSITION * len(places)

@@ -42,7 +42,7 @@ def split_sentences(text: Normalized, starts: Ints, ends: Ints, keep_whole: int 
     cuts = permitted(_after_end_marks(text))
     document = np.searchsorted(text.bounds, cuts, side="right") - 1
     cuts = cuts[np.diff(text.bounds)[document] > keep_whole + 1]
-    edges = np.union1d(text.bounds, cuts)
+    edges = _merged(text.bounds, cuts)
 
     extra = []
     for index in np.flatnonzero(np.diff(edges) > LONGEST + 1).tolist():
@@ -52,10 +52,16 @@ def split_sentences(text: Normalized, starts: Ints, ends: Ints, keep_whole: int 
             clauses = options[_ends_clause(text.codes[options - 1])]
             position = int(clauses[-1] if len(clauses) else options[-1]) if len(options) else position + LONGEST // 2
             extra += [position] if len(options) else []
-    edges = np.union1d(edges, np.array(extra, edges.dtype))
+    edges = _merged(edges, np.array(extra, edges.dtype))
 
     documents = np.searchsorted(text.bounds, edges[:-1], side="right") - 1
     return Sentences(edges[:-1], np.minimum(edges[1:], text.bounds[documents + 1] - 1), documents)
+
+
+def _merged(first: Ints, second: Ints) -> Ints:
+    """`np.union1d` for sorted positions, in a tenth of its time."""
+    both = np.sort(np.append(first, second), kind="stable")
+    return both[np.diff(both, prepend=-1) > 0]
 
 
 def _after_end_marks(text: Normalized) -> Ints:
@@ -67,7 +73,7 @@ def _after_end_marks(text: Normalized) -> Ints:
     roles[dots[_is_full_stop(text, marks[dots])]] = _ENDS
     marks, roles = marks[roles != _DOT], roles[roles != _DOT]
     # A run never reaches into the next document, so a split does not depend on the neighbours in the batch.
-    opens_run = (np.diff(marks, prepend=-2) > 1) | np.isin(marks, text.bounds)
+    opens_run = (np.diff(marks, prepend=-2) > 1) | np.isin(marks, text.bounds, kind="table")
     firsts = np.flatnonzero(opens_run)
     if not len(firsts):
         return marks
