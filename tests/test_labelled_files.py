@@ -56,6 +56,9 @@ CONLL = {
     "semicolons": "token;NER tag\n" + conll(lambda token, tag: quoted(token, ';"') + f";{tag}", ";"),
     "all quoted": conll(lambda token, tag: f'{quoted(token, token)},"{tag}"', '"",""'),
     "Excel text": ("Token\tTag\n" + conll(lambda token, tag: quoted(token, ',"') + f"\t{tag}", "\t")).encode("utf-16"),
+    "spaced header": "word label\n" + conll(),
+    "tags first": "Tag\tToken\n" + conll(lambda token, tag: f"{tag}\t{token}"),
+    "more columns": "句,字,标注,备注\n" + conll(lambda token, tag: "," + quoted(token, ',"') + f',{tag},"a,b"', ",,,"),
     "GBK": conll().encode("gbk"),
 }
 

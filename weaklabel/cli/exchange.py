@@ -26,7 +26,7 @@ def import_labels(
 
 def export(
     source: Annotated[
-        Path, Argument(metavar="[LATTICES]", help="A lattice file, or the JSONL that `predict` wrote.")
+        Path, Argument(metavar="[LATTICES]", help="Lattices, or the JSONL that `predict` wrote.")
     ] = LATTICES,
     format: Annotated[str, Option(help="jsonl, conll, doccano, label-studio or spacy.")] = "jsonl",
     output: OptionalOutput = None,

@@ -15,9 +15,11 @@ from weaklabel.text.characters import is_chinese, to_codes
 from weaklabel.text.document import Document, Entity
 
 _TAG = re.compile(r"(?P<letter>[BIMESUL])(?:[-_](?P<type>.+))?|(?P<leading>.+)[-_](?P<last>[BIMES])|O|0", re.IGNORECASE)
-_HEADER = re.compile(r".*[\s,;|\"](\w*(tags?|labels?)|ner|bio|bioes|bmes|\w*(标签|标注|標籤))[\s,;|\"]*", re.IGNORECASE)
+_TAG_HEADING = re.compile(r"(\w*[ _])?(tags?|labels?)|ner|bio|bioes|bmes|\w*(标签|标注|標籤)", re.IGNORECASE)
+_TOKEN_HEADING = re.compile(r"(token|word|char|character|text)s?|汉?字符?|单?词语?|文[本字]", re.IGNORECASE)
 _COMMENT = re.compile(r'"?-DOCSTART-|# .*=')
 _LINE_BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
+_QUOTED = '"(?:[^"]|"")*+"'
 _SEPARATORS = ",;|，"
 _UNTYPED = "ENTITY"
 _SAMPLE_LINES = 200
@@ -31,13 +33,17 @@ _BREAK: Token = "", "", ""
 def read_conll(lines: Iterator[str], path: Path) -> Iterator[Document]:
     """Read BIO, BIOES, BMES or BILOU tags from the last column. An I with no B before it starts an entity."""
     top = list(islice(lines, _SAMPLE_LINES))
-    first = _after_header(top)
+    first, header = _header(top)
     separator = _separator(top[first:])
     column = int(_is_numbered(top[first:], separator))
+    body: Iterator[str] = chain(top[first:], lines)
+    if places := _named_columns(header):
+        mark = next(mark for mark in f"\t{_SEPARATORS}" if mark in top[first - 1])
+        body, separator, column = _two_columns(body, mark, places), "", 0
     parse = lru_cache(1 << 16)(lambda line: _token(line, separator, column))  # Most lines recur.
 
     def tokens() -> Iterator[tuple[int, Token]]:
-        for number, line in enumerate(chain(top[first:], lines), first + 1):
+        for number, line in enumerate(body, first + 1):
             try:
                 token = parse(line)
             except UserError as error:
@@ -62,14 +68,30 @@ def write_conll(documents: Iterable[Document], file: TextIO) -> None:
         file.write("".join(f"{character}\t{tag}\n" for character, tag in zip(characters, tags, strict=True)) + "\n")
 
 
-def _after_header(lines: list[str]) -> int:
-    """The number of lines up to a row of column names, which may have a title above it."""
+def _header(lines: list[str]) -> tuple[int, list[str]]:
+    """The number of lines up to a row of column names, which may have a title above it, and the names."""
     for number, line in enumerate(lines[:10], 1):
-        if _TAG.fullmatch(re.split(r'[\s,;|"]', line.rstrip(' \t,;|"'))[-1]):
+        cells = [cell.strip(' "')[:40] for cell in re.split(f"[\t{_SEPARATORS}]", line)]
+        if _TAG.fullmatch("".join(" ".join(cells).split()[-1:])):
             break
-        if _HEADER.fullmatch(line[:200]):
-            return number
-    return 0
+        if any(map(_TAG_HEADING.fullmatch, cells)):
+            return number, cells
+    return 0, []
+
+
+def _named_columns(header: list[str]) -> tuple[int, int] | None:
+    """Where the tokens and the tags are, if they are not simply the first and the second of two columns."""
+    tokens, tags = (
+        [n for n, cell in enumerate(header) if kind.fullmatch(cell)] for kind in (_TOKEN_HEADING, _TAG_HEADING)
+    )
+    return (tokens[0], tags[-1]) if tokens and (len(header) > 2 or tokens[0]) else None
+
+
+def _two_columns(lines: Iterator[str], separator: str, places: tuple[int, int]) -> Iterator[str]:
+    cell = re.compile(f"(?:^|[{separator}])({_QUOTED}(?![^{separator}])|[^{separator}]*)")
+    for line in lines:
+        cells = cell.findall(f" {line}" if line.startswith(separator) else line) + [""] * (max(places) + 1)
+        yield "\t".join(cells[place] for place in places)
 
 
 def _separator(lines: list[str]) -> str:
@@ -90,7 +112,7 @@ def _is_numbered(lines: list[str], separator: str) -> bool:
 def _cells(line: str, separator: str) -> list[str]:
     """The cells that hold something, without a spreadsheet's quotes. A space or the separator can be a token."""
     if separator:
-        cells = re.findall(f'"(?:[^"]|"")*+"(?![^{separator}])|[^{separator}]+', line)
+        cells = re.findall(f"{_QUOTED}(?![^{separator}])|[^{separator}]+", line)
     else:
         cells = line.split("\t" if "\t" in line.strip() else None)
     filled = [word for cell in cells if (word := _unquoted(cell.strip()))]

@@ -53,13 +53,14 @@ def export(
     if rest and output and str(Path(rest).resolve()).casefold() == str(Path(output).resolve()).casefold():
         raise UserError("-o and --rest name the same file. Give each its own.")
 
+    inputs = [source, *Path(source).glob("*")]  # A folder of shards holds several.
     with ExitStack() as stack:
-        staged = stack.enter_context(atomic_file(rest, [source])) if rest else None
+        staged = stack.enter_context(atomic_file(rest, inputs)) if rest else None
         drawn = draw(labels.sentences(), sample, seed) if sample else {}
         if rest and staged and isinstance(labels, _Lattices):
             summary = LatticeSummary(Path(rest))
             write_rows(staged, summary.counting(without(labels.file.batches(), drawn.keys())), labels.file.header)
-        _write(drawn.values() if sample else labels.documents(), labels, format, output, [source])
+        _write(drawn.values() if sample else labels.documents(), labels, format, output, inputs)
     if rest:
         log.info("Drew %s sentences. %s Train on that file.", f"{len(drawn):,}", summary)
     elif sample:
