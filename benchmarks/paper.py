@@ -11,7 +11,7 @@ import multiprocessing
 import os
 import sys
 from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -55,13 +55,15 @@ PUBLISHED = {
 TITLES = {"plant": "Tables 4 and 6: plant pests", "youku": "Tables 5 and 7: Youku"}
 
 Row = dict[str, Any]
+Task = tuple[str, str, Experiment]
+"""A corpus, a system, and its experiment for one seed."""
 
 
 def runner_for(corpus: str, options: argparse.Namespace) -> Runner:
     return Runner(f"builtin:paper-{corpus}", options.output / corpus, options.data, options.device)
 
 
-def plan(options: argparse.Namespace) -> list[tuple[str, str, Experiment]]:
+def plan(options: argparse.Namespace) -> list[Task]:
     """Make the lattices and the source model, which the experiments share, and list the experiments."""
     work, source = [], options.source
     for corpus in options.corpora:
@@ -80,7 +82,8 @@ def plan(options: argparse.Namespace) -> list[tuple[str, str, Experiment]]:
     return sorted(work, key=lambda task: task[2].seed)
 
 
-def measure(corpus: str, system: str, experiment: Experiment, options: argparse.Namespace) -> Row:
+def measure(options: argparse.Namespace, task: Task) -> Row:
+    corpus, system, experiment = task
     outcome = runner_for(corpus, options).experiment(experiment)
     record = json.loads((outcome.model / "model.json").read_bytes())["training"]
     row = {"corpus": corpus, "system": system, "seed": experiment.seed, "seconds": record["seconds"]}
@@ -143,11 +146,10 @@ def main(options: argparse.Namespace) -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
     print("Preparing the lattices and the source model.", file=sys.stderr)
     work, rows = plan(options), []
-    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
-        for done in as_completed([pool.submit(measure, *task, options) for task in work]):
-            rows.append(row := done.result())
-            state = f"{row['corpus']} {row['system']}, seed {row['seed']}: {_means([row['scores']])}"
-            print(f"{len(rows)} of {len(work)}. {state}", file=sys.stderr)
+    with multiprocessing.get_context("spawn").Pool(options.jobs) as pool:
+        for row in pool.imap_unordered(partial(measure, options), work):
+            rows.append(row)
+            print(f"{len(rows)} of {len(work)}: {_line(row['corpus'], row['system'], [row])}", file=sys.stderr)
     print(tables(rows))
 
 

@@ -212,7 +212,7 @@ def test_the_benchmark_builds_its_tables_from_the_bundled_pipelines(cli, sample)
     assert len(work) == 2 * (7 + 8)
     assert len({experiment.source for *_, experiment in work} - {None}) == 1
     assert {(e.min_length, e.max_length) for corpus, _, e in work if corpus == "plant"} == {(10, 100)}
-    rows = [benchmark["measure"](*task, options) for task in work if task[:2] == ("plant", "o-fill")]
+    rows = [benchmark["measure"](options, task) for task in work if task[:2] == ("plant", "o-fill")]
     for row, f1 in zip(rows, (0.2, 0.5), strict=True):
         row["scores"]["f1"] = f1
     table = benchmark["tables"](rows)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from weaklabel.lattice.labels import EITHER, OUTSIDE, UNKNOWN, LabelSet
+from weaklabel.lattice.labels import EITHER, OUTSIDE, UNKNOWN, LabelSet, continues
 from weaklabel.lattice.rows import fill
 from weaklabel.lattice.store import LatticeFile
 from weaklabel.model.tagger import Found
@@ -81,6 +81,12 @@ class Examples:
     def allowed(self, labels: LabelSet) -> Tensor:
         """The lattices as a flat boolean table, `[characters, tags]`."""
         return torch.from_numpy(np.stack([labels.allowed(value) for value in self.values])[self.codes])
+
+    def allowed_closed(self, labels: LabelSet) -> Tensor:
+        """As `allowed`, except that a labelled name ends where its label does."""
+        allowed = self.allowed(labels)
+        allowed[torch.from_numpy(self.unknown & ~np.roll(self.unknown, 1))] &= ~torch.from_numpy(continues(labels.tags))
+        return allowed
 
     def filled(self) -> Examples:
         """With every unknown character fixed to O."""

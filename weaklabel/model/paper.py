@@ -22,12 +22,16 @@ from weaklabel.text.characters import ranges
 
 EPOCHS = 16
 PRETRAINED_EPOCHS = 3
+FEWEST_SENTENCES = 2500
+"""A smaller corpus gets more epochs, and so as many steps as one of this size."""
 TEMPERATURE = 10.0
-TARGET_SHARE = 0.5
+TARGET_SHARE = 0.25
 """Of the epochs, for the target model. Trained for longer, it learns by heart that unlabelled names are O."""
 JOINT_SHARE = 0.25
 """Of the epochs: the last ones, in which `empirical-finetune` updates both models."""
 ROUNDS = 3
+FOLD_SHARE = 0.5
+"""Of the epochs, for each model of one fold."""
 
 
 def o_fill(job: Job) -> Tagger:
@@ -55,7 +59,7 @@ def empirical_finetune(job: Job) -> Tagger:
     """Equation 11, which in the end updates the target model too."""
     examples, target = job.examples, _target(job)
     log_g = _fixed_log_g(job, target)
-    # An untrained task model would teach the target noise, so the target waits for it.
+    # The joint loss is lowest when the models agree, right or wrong. So the target waits until the task model is good.
     tagger = _fit(job, "Task model", _new(job), examples, log_g, 1 - JOINT_SHARE)
     objective = TrainedG(examples, target, _temperature(job))
     items = tagger.network.prepare(examples.sentences)
@@ -75,9 +79,10 @@ def cross_fit(job: Job) -> Tagger:
         earlier = log_g.clone()
         for own, other in (0, 1), (1, 0):
             known = examples[folds[own]].filled() if number == 1 else examples[folds[own]]
-            tagger = _fit(job, f"Round {number}, fold {own + 1}", _new(job), known, earlier[places[own]])
+            stage = f"Round {number}, fold {own + 1}"
+            tagger = _fit(job, stage, _new(job), known, earlier[places[own]], FOLD_SHARE)
             rest = examples[folds[other]]
-            scores = _emissions(tagger, rest).masked_fill(~rest.allowed(labels), -torch.inf)
+            scores = _emissions(tagger, rest).masked_fill(~rest.allowed_closed(labels), -torch.inf)
             log_g[places[other]] = tagger.marginals(scores, rest.lengths).clamp_min(1e-8).log()
     return _fit(job, "Training", _new(job), examples, log_g)
 
@@ -114,23 +119,18 @@ def empirical_log_g(scores: Tensor, unknown: Tensor, temperature: float) -> Tens
 
 
 class TrainedG(Objective):
-    """Equation 11 with G from a model that it trains too.
-
-    That alone is lowest when the two models agree, right or wrong. So the target keeps its own `o-fill` loss.
-    """
+    """Equation 11 with G from a model that it trains too."""
 
     def __init__(self, examples: Examples, target: Tagger, temperature: float) -> None:
-        super().__init__(examples.allowed(target.labels))
+        super().__init__(examples.allowed_closed(target.labels))
         self.target, self.temperature = target, temperature
         self.items: Sequence[Any] = target.network.prepare(examples.sentences)
         self.unknown = torch.from_numpy(examples.unknown)
-        self.anchor = Objective(examples.filled().allowed(target.labels))
 
     def forward(self, tagger: Tagger, emissions: Tensor, batch: Batch) -> Tensor:
         scores = self.target.network([self.items[row] for row in batch.rows.tolist()]).cpu()
         log_g = empirical_log_g(scores, self.unknown[batch.positions], self.temperature)
-        loss = tagger.crf(emissions, batch.lengths, self.allowed[batch.positions], log_g)
-        return loss + self.anchor(self.target, scores, batch)
+        return tagger.crf(emissions, batch.lengths, self.allowed[batch.positions], log_g)
 
 
 class NoiseLayer(Objective):
@@ -171,7 +171,8 @@ def _temperature(job: Job) -> float:
 
 
 def _schedule(job: Job, share: float = 1) -> Schedule:
-    epochs = job.options.epochs or (EPOCHS if job.encoder == BILSTM else PRETRAINED_EPOCHS)
+    usual = EPOCHS if job.encoder == BILSTM else PRETRAINED_EPOCHS
+    epochs = job.options.epochs or round(usual * max(FEWEST_SENTENCES / max(len(job.examples), Schedule.batch), 1))
     job.record["epochs"] = epochs
     return Schedule(share * epochs, anneal=job.encoder != BILSTM)
 
@@ -187,7 +188,9 @@ def _emissions(tagger: Tagger, examples: Examples) -> Tensor:
 def _fit(
     job: Job, stage: str, tagger: Tagger, examples: Examples, log_g: Tensor | None = None, share: float = 1
 ) -> Tagger:
-    objective = Objective(examples.allowed(tagger.labels), log_g)
+    # A flattened G would let a labelled name run on, and its end would never be taught.
+    allowed = examples.allowed(tagger.labels) if log_g is None else examples.allowed_closed(tagger.labels)
+    objective = Objective(allowed, log_g)
     items = tagger.network.prepare(examples.sentences)
     job.fit(stage, tagger, items, examples.lengths, objective, _schedule(job, share))
     return tagger

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from weaklabel.lattice.labels import LabelSet, continues, opens
+from weaklabel.lattice.labels import LabelSet, opens
 from weaklabel.model import lessons, mining
 from weaklabel.model.bilstm import BILSTM
 from weaklabel.model.decoding import Decoding
@@ -108,10 +108,8 @@ def _start_weights(examples: Examples, labels: LabelSet, log_weight: float) -> T
 
 def _allowed(examples: Examples, labels: LabelSet) -> Tensor:
     """The lattices, narrowed: a labelled name ends where its label does, and no other crosses a clause mark."""
-    allowed, codes = examples.allowed(labels), to_codes(examples.text)
+    allowed, codes = examples.allowed_closed(labels), to_codes(examples.text)
     latin = is_digit(codes) | is_latin_letter(codes)
     marks = _is_clause_mark(codes) & ~(np.roll(latin, 1) & np.roll(latin, -1))  # 2,4-D holds one.
     allowed[torch.from_numpy(marks & examples.unknown), 1:] = False
-    follows = torch.from_numpy(examples.unknown & ~np.roll(examples.unknown, 1))
-    allowed[follows] &= ~torch.from_numpy(continues(labels.tags))
     return allowed
