@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from weaklabel.lattice.labels import opens
 from weaklabel.model.tagger import Found, Tagger
 from weaklabel.text.characters import Ints
 
@@ -20,6 +21,8 @@ class Decoding:
     """Added to the log score of each dictionary match: half at its first character, and half at its last."""
     distrusted: tuple[str, ...] = ()
     """Normalised names that get no bonus."""
+    start: float = 0.0
+    """Added to the log score of every entity."""
     temperature: float = 1.0
     ceiling_known: float = 1.0
     ceiling_new: float = 1.0
@@ -32,6 +35,7 @@ class Decoding:
         tags, lasts = tagger.labels.span_tags(sizes, known.types), np.cumsum(sizes) - 1
         for positions, edge in (known.starts, tags[lasts - sizes + 1]), (known.ends - 1, tags[lasts]):
             emissions[torch.from_numpy(positions), torch.from_numpy(edge)] += self.bonus / 2
+        emissions += self.start * torch.from_numpy(opens(tagger.labels.tags))
         found = tagger.decode(emissions / self.temperature, lengths)
         ceilings = np.where(known.rows(found.starts, found.ends) >= 0, self.ceiling_known, self.ceiling_new)
         return replace(found, scores=found.scores * ceilings)

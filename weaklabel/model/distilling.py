@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from weaklabel.errors import UserError
 from weaklabel.lattice.labels import LabelSet
 from weaklabel.model import lessons
 from weaklabel.model.compact import CompactNetwork
+from weaklabel.model.examples import Examples
 from weaklabel.model.folder import DEFAULT_MODEL, as_model, check_output, load_model
 from weaklabel.model.hardware import choose_device
 from weaklabel.model.job import Job
@@ -44,7 +44,7 @@ def distill(
     reading = read_sample(Corpus.of(corpus), teacher, _CHARACTERS, seed)
     if not len(reading.found):
         raise UserError("the model finds no entity in this text, so there is nothing to learn. Give it other text.")
-    examples = replace(reading.examples, codes=np.zeros_like(reading.examples.codes)).with_names(reading.found).filled()
+    examples = Examples.of(reading.examples.sentences, reading.found, teacher.types).filled()
     job = Job(examples, teacher.labeller, CompactNetwork.kind, choose_device(device), seed, decoding=teacher.decoding)
     job.record.update({key: teacher.record[key] for key in ("doubted_names",) if key in teacher.record})
     run_job(job, "distill", lambda job: _learn(job, teacher), output, started)

@@ -100,6 +100,12 @@ class Examples:
         fill(codes, names.starts, names.ends, firsts[names.types], rests[names.types])
         return replace(self, codes=codes, values=values)
 
+    def without_names(self, names: Found) -> Examples:
+        """With these entities' characters unknown."""
+        codes = self.codes.copy()
+        codes[ranges(names.starts, names.ends)] = self.values.index(UNKNOWN)
+        return replace(self, codes=codes)
+
     def strings(self, names: Found) -> list[str]:
         return slices(self.text, names.starts, names.ends)
 

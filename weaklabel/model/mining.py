@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from weaklabel.lexicon.matcher import Matcher
-from weaklabel.model.examples import PARTIAL, Examples
+from weaklabel.model.examples import COMPLETE, PARTIAL, Examples
 from weaklabel.model.tagger import Found
 from weaklabel.text.characters import Flags, Ints, ranges, to_codes
 from weaklabel.text.patterns import Text
@@ -43,6 +43,27 @@ def mine(examples: Examples, found: Found, least: int = 2) -> list[Name]:
         Name(new[row], examples.types[votes[row].argmax()], int(counts[row]), round(float(confidences[row]), 3))
         for row in np.flatnonzero((counts >= least) & (2 * counts >= totals)).tolist()
     ]
+
+
+def rejoin(examples: Examples, found: Found) -> Found:
+    """Join neighbours of one type that are pieces of one name: an unlabelled one of them seldom stands alone."""
+    names = examples.names
+    labelled, strings = examples.strings(names), examples.strings(found)
+    # A character may link two pieces if labelled names hold it far more often than it stands between two of them.
+    linking = Counter(
+        (c, kind) for name, kind in set(zip(labelled, names.types.tolist(), strict=True)) for c in name[1:-1]
+    )
+    for _, gap, kind in _neighbours(examples, names):
+        linking[gap, kind] -= 2
+    links = [row for row, gap, kind in _neighbours(examples, found) if not gap or linking[gap, kind] > 2]
+    wholes = [examples.text[found.starts[row] : found.ends[row + 1]] for row in links]
+    together, alone, known = Counter(wholes), Counter(strings), set(labelled)
+    ends, kept = found.ends.copy(), np.ones(len(found), bool)
+    for row, whole in zip(links, wholes, strict=True):
+        fewest = min((alone[piece] for piece in strings[row : row + 2] if piece not in known), default=np.inf)
+        if kept[row] and strings[row] != strings[row + 1] and together[whole] >= max(0.6 * fewest, 2):
+            ends[row], kept[row + 1] = ends[row + 1], False
+    return replace(found, ends=ends)[kept]
 
 
 def doubt(examples: Examples, found: Found) -> list[Name]:
@@ -86,14 +107,14 @@ def labelled_share(examples: Examples) -> float:
     )
 
 
-def disputed(examples: Examples, complete: Flags) -> Flags:
-    """Which of `examples.names` are matches of a term that the `complete` sentences mostly label otherwise."""
+def disputed(examples: Examples) -> Flags:
+    """Which of `examples.names` are matches of a term that the complete sentences mostly label otherwise."""
     names = examples.names
     weak = examples.kinds_at(names.starts) < PARTIAL
     strings = examples.strings(names)
     types = {string: kind for string, kind, match in zip(strings, names.types.tolist(), weak, strict=True) if match}
     terms = [string for string in types if _is_term(string, 1)]
-    judges = examples[np.flatnonzero(complete)]
+    judges = examples[np.flatnonzero(examples.kinds == COMPLETE)]
     starts, ends, which = _occurrences(judges, terms, chosen=True)
     rows = judges.names.rows(starts, ends)
     agrees = np.append(judges.names.types, -1)[rows] == np.array([types[term] for term in terms], np.int64)[which]
@@ -101,6 +122,14 @@ def disputed(examples: Examples, complete: Flags) -> Flags:
     balance = np.bincount(which, against.astype(int) - agrees, len(terms))
     losers = {term for term, votes in zip(terms, balance, strict=True) if votes > 0}
     return weak & np.array([string in losers for string in strings], bool)
+
+
+def _neighbours(examples: Examples, spans: Found) -> Iterator[tuple[int, str, int]]:
+    """The row, the gap and the type of each span that one of its type follows within a character."""
+    sentences = np.searchsorted(examples.starts, spans.starts, side="right")
+    close = (spans.starts[1:] - spans.ends[:-1] <= 1) & (np.diff(spans.types) == 0) & (np.diff(sentences) == 0)
+    for row in np.flatnonzero(close).tolist():
+        yield row, examples.text[spans.ends[row] : spans.starts[row + 1]], int(spans.types[row])
 
 
 def _is_term(string: str, shortest: int = 2) -> bool:

@@ -61,6 +61,19 @@ class Encoder(nn.Module):
             ) from error
         return cls(transformer.eval(), tokenizer)
 
+    def tune_upper_half(self) -> None:
+        """Get ready for one short pass of training, in which dropout and the lower layers would only cost time."""
+        self.transformer.get_input_embeddings().requires_grad_(False)
+        for name, module in self.transformer.named_modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0
+            elif name == "embeddings":
+                module.requires_grad_(False)
+            elif isinstance(module, nn.ModuleList) and len(module) == self.depth:
+                module[: self.depth // 2].requires_grad_(False)
+        if self.transformer.device.type == "cpu":  # The fused attention's backward pass is slow there.
+            self.transformer.set_attn_implementation("eager")
+
     def prepare(self, sentences: Sequence[str]) -> list[Pieces]:
         return pieces.cut(self.tokenizer, sentences, self._longest)
 

@@ -11,18 +11,20 @@ from torch import Tensor
 
 from weaklabel.lattice.labels import LabelSet, opens
 from weaklabel.model import lessons, mining
-from weaklabel.model.bilstm import BILSTM
 from weaklabel.model.decoding import Decoding
-from weaklabel.model.examples import COMPLETE, Examples
+from weaklabel.model.examples import Examples
 from weaklabel.model.job import Job
 from weaklabel.model.loop import Objective, Schedule
 from weaklabel.model.pretrained import Encoder, PretrainedNetwork
 from weaklabel.model.scout import ScoutNetwork, frozen_states
 from weaklabel.model.tagger import Tagger
 from weaklabel.progress import log
-from weaklabel.text.characters import CharacterSet, is_digit, is_latin_letter, ranges, to_codes
+from weaklabel.text.characters import CharacterSet, is_digit, is_latin_letter, to_codes
 
 _is_clause_mark = CharacterSet(lambda character: character in ',。;:!?、《》【】()[]"“”\n')
+_RANDOM_BELOW = 0.75
+"""If a labelled name's other mentions are labelled less often than this, labels are missing at random."""
+_SCOUT_BATCH, _SCOUT_STEPS = 32, 600
 
 
 @dataclass(frozen=True)
@@ -31,74 +33,79 @@ class Recipe:
 
     rounds: tuple[tuple[float, float], ...] = ((-0.15, 20), (-0.6, 10), (-0.8, 5))
     """For each of the scout's rounds: log G of an unlabelled start, and the weight decay."""
+    mine: bool = True
     sharpness: float = 0.3
-    """The scout's log marginals times this are the task model's log G."""
+    """The scout's log marginals times this go into the tagger's log G."""
+    start: float = -0.5
+    """So does this, at each unlabelled start."""
     swapped: float = 0.3
-    characters: int = 600_000
-    """How much text the task model reads, whatever the size of the corpus."""
-    passes: int = 8
+    """The share of mentions that are swapped for other names."""
+    characters: int = 400_000
+    passes: int = 6
+    """The tagger reads that many characters or this many passes, whichever is less. A BiLSTM reads more."""
+    decoding: Decoding = Decoding(bonus=4, start=-1)
 
 
-def prior(job: Job, recipe: Recipe = Recipe()) -> Tagger:
-    examples = _without_disputed(job.examples)
+RECIPE = Recipe()
+
+
+def prior(job: Job, recipe: Recipe = RECIPE) -> Tagger:
+    disputed = job.examples.names[mining.disputed(job.examples)]
+    examples = job.examples.without_names(disputed)
     labels = LabelSet(examples.types, "BIES")
     tagger = job.new_tagger(labels)
-    network = tagger.network
+    encoder = tagger.network.encoder if isinstance(tagger.network, PretrainedNetwork) else None
+    job.decoding = replace(recipe.decoding, distrusted=tuple(dict.fromkeys(job.examples.strings(disputed))))
+
     share = mining.labelled_share(examples)
-    if isinstance(network, PretrainedNetwork):
-        examples, log_g = _scouted(job, examples, labels, network.encoder, recipe)
-        network.encoder.transformer.embeddings.requires_grad_(False)
+    if not examples.unknown.any():
+        log.info("The labels are complete.")
+        log_g = _start_weights(examples, labels, 0)
+    elif share < _RANDOM_BELOW:
+        log.info("The labels miss mentions at random: about %.0f%% of them.", 100 * (1 - share))
+        log_g = _start_weights(examples, labels, math.log(1 - share))
+    elif encoder and recipe.rounds:
+        log.info("The labels miss whole names, as a dictionary does.")
+        examples, marginals = _scout(job, examples, labels, encoder, recipe)
+        log_g = recipe.sharpness * marginals.clamp(min=1e-6).log() + _start_weights(examples, labels, recipe.start)
     else:
-        log_g = _start_weights(examples, labels, math.log(1 - min(share, 0.5)))
+        log_g = _start_weights(examples, labels, recipe.start)
+    if encoder:
+        encoder.tune_upper_half()
+    else:
+        # An untrained network would as soon take a whole clause for one name as for none.
         log_g[:, 1:] -= 0.1
 
-    job.decoding = Decoding(6)
     random = np.random.default_rng(job.seed)
-    passes = recipe.passes * (3 if job.encoder == BILSTM else 1)
-    drawn, origins = lessons.draw(
-        examples, min(recipe.characters * passes // recipe.passes, passes * len(examples.text)), random
-    )
+    characters = min(recipe.characters, recipe.passes * len(examples.text)) * (1 if encoder else 5)
+    drawn, origins = lessons.draw(examples, characters, random)
     lesson, moves = lessons.swap(drawn, lessons.name_pools(examples, job.labeller), recipe.swapped, random)
-    log_g = log_g[origins[moves]] * torch.from_numpy(lesson.unknown)[:, None]
-    size = lessons.batch_size(lesson)
-    schedule = Schedule(1, size, 3e-3 if job.encoder == BILSTM else 1e-3, anneal=True)
-    job.fit(
-        "Training",
-        tagger,
-        network.prepare(lesson.sentences),
-        lesson.lengths,
-        Objective(_allowed(lesson, labels), log_g),
-        schedule,
-    )
+    objective = Objective(_allowed(lesson, labels), log_g[origins[moves]] * torch.from_numpy(lesson.unknown)[:, None])
+    schedule = Schedule(1, lessons.batch_size(lesson), 1e-3 if encoder else 3e-3, 1e-4, anneal=True)
+    job.fit("Training", tagger, tagger.network.prepare(lesson.sentences), lesson.lengths, objective, schedule)
     return tagger
 
 
-def _scouted(
-    job: Job, examples: Examples, labels: LabelSet, encoder: Encoder, recipe: Recipe
-) -> tuple[Examples, Tensor]:
-    """The examples with the names that the scout mines, and a log G from its marginals."""
+def _scout(job: Job, examples: Examples, labels: LabelSet, encoder: Encoder, recipe: Recipe) -> tuple[Examples, Tensor]:
+    """The examples with the names that the scout mines, and its marginals within their lattices."""
     items, lengths = frozen_states(encoder, examples.sentences), examples.lengths
+    epochs = min(_SCOUT_STEPS * _SCOUT_BATCH / len(items), 20)
     enriched = examples
     for number, (start, decay) in enumerate(recipe.rounds, 1):
         scout = Tagger(ScoutNetwork(items[0][0].shape[1], labels.tags).to(job.device), labels)
         objective = Objective(_allowed(enriched, labels), _start_weights(enriched, labels, start))
-        schedule = Schedule(max(2, 300 * 32 / len(items)), 32, decay=decay, anneal=True)
+        schedule = Schedule(epochs, _SCOUT_BATCH, decay=decay, anneal=True)
         job.fit(f"Scouting {number} of {len(recipe.rounds)}", scout, items, lengths, objective, schedule)
         emissions = scout.emissions(items, lengths)
-        names = mining.mine(examples, scout.decode(emissions, lengths))
+        found = mining.rejoin(examples, scout.decode(emissions, lengths))
+        names = mining.mine(examples, found) if recipe.mine else []
         enriched = mining.with_mined(examples, names)
-    log.info("The scout found %s names that the labels lack.", f"{len(names):,}")
-    job.record["new_names"] = [asdict(name) for name in names]
-    marginals = scout.marginals(torch.where(_allowed(enriched, labels), emissions, -torch.inf), lengths)
-    return enriched, recipe.sharpness * marginals.clamp(min=1e-6).log()
-
-
-def _without_disputed(examples: Examples) -> Examples:
-    """Matches that completely labelled sentences speak against become unknown."""
-    names = examples.names[mining.disputed(examples, examples.kinds == COMPLETE)]
-    codes = examples.codes.copy()
-    codes[ranges(names.starts, names.ends)] = 0
-    return replace(examples, codes=codes)
+        if number == 1:  # The round that can memorise least.
+            job.record["doubted_names"] = list(map(asdict, mining.doubt(examples, found)))
+    job.record["new_names"] = list(map(asdict, names))
+    missed = np.mean(examples.names.rows(found.starts, found.ends) < 0) if len(found) else 0
+    log.info("They miss about %.0f%% of the mentions. Added %s names that recur.", 100 * missed, f"{len(names):,}")
+    return enriched, scout.marginals(torch.where(_allowed(enriched, labels), emissions, -torch.inf), lengths)
 
 
 def _start_weights(examples: Examples, labels: LabelSet, log_weight: float) -> Tensor:
