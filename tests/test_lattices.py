@@ -184,7 +184,7 @@ def test_text_without_a_match_is_no_error_but_cannot_train(cli, terms):
         ("export lattices.parquet -o lattices.parquet", "also an input"),
         ("export missing.parquet", "missing.parquet: no such file"),
         ("export cut.parquet -o out.jsonl", "cut.parquet: this is not a whole lattice file"),
-        ("export corpus.txt", "corpus.txt: this is not a whole lattice file"),
+        ("train corpus.txt", "corpus.txt: this is not a whole lattice file"),
         ("train cut.parquet", "cut.parquet: this is not a whole lattice file"),
     ],
 )
