@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,8 @@ def empirical_finetune(job: Job) -> Tagger:
     tagger = _fit(job, "Task model", _new(job), examples, log_g, 1 - JOINT_SHARE)
     objective = TrainedG(examples, target, _temperature(job))
     items = tagger.network.prepare(examples.sentences)
-    job.fit("Both models", tagger, items, examples.lengths, objective, _schedule(job, JOINT_SHARE))
+    schedule = replace(_schedule(job, JOINT_SHARE), anneal=True)
+    job.fit("Both models", tagger, items, examples.lengths, objective, schedule)
     return tagger
 
 
