@@ -142,8 +142,7 @@ class Runner:
         lattices = {f"lattices/{name}": self.lattices(name) for name in experiment.lattices or self.pipeline.lattices()}
         files, source = self._starting_files(experiment), self.source(experiment)
         settings = experiment.model_dump(exclude={"name", "lattices"})
-        # All of transfer's word vectors come through its source model.
-        vectors = None if experiment.method == "transfer" else files.get("word_vectors")
+        vectors = _own_vectors(experiment) and files["word_vectors"]
         options: dict[str, Any] = settings | {"encoder": self.places.encoder(experiment.encoder), "source": source}
         options |= {"word_vectors": vectors, "device": self.device}
         return self.stages.run(
@@ -198,9 +197,7 @@ class Runner:
             named += filter(None, [step.source, step.word_vectors])
             try:
                 check_method(step.method)
-                Options(step.source and "source", step.word_vectors, step.epochs, step.temperature).check(
-                    step.method, step.encoder
-                )
+                Options(step.source, _own_vectors(step), step.epochs, step.temperature).check(step.method, step.encoder)
             except UserError as error:
                 raise UserError(f"`{step.name}`: {error.message}", places.pipeline) from None
         for spec in named:
@@ -229,6 +226,11 @@ def _is_ours(folder: Path) -> bool:
     if (folder / RECORD).is_file():
         return _FORMAT.encode() in (folder / RECORD).read_bytes()
     return folder.is_dir() and not any(folder.iterdir())
+
+
+def _own_vectors(experiment: Experiment) -> str | None:
+    """Those of `transfer` all come through its source model."""
+    return None if experiment.method == "transfer" else experiment.word_vectors
 
 
 def _corpus_files(corpus: Corpus) -> dict[str, Path]:
