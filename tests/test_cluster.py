@@ -1,6 +1,7 @@
 """A real Ray cluster, on loopback and with usage reporting off."""
 
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -9,13 +10,15 @@ import weaklabel
 from weaklabel.cluster import connection
 from weaklabel.lattice.annotator import Annotator
 from weaklabel.lattice.store import LatticeFile
+from weaklabel.model.folder import save_model
 
 
 def rows(path):
     return [row for batch in LatticeFile(path).batches() for row in batch.to_pylist()]
 
 
-def test_ray_gives_the_local_rows_although_a_worker_dies(cli, sample, sample_lattices, sample_model, monkeypatch):
+def test_ray_gives_the_local_rows_although_a_worker_dies(cli, sample, sample_lattices, tiny_model, monkeypatch):
+    save_model(tiny_model, "model")
     notes = Path("notes").resolve()
     notes.mkdir()
 
@@ -44,7 +47,15 @@ def test_ray_gives_the_local_rows_although_a_worker_dies(cli, sample, sample_lat
         assert len(LatticeFile("out").files) > 8
         assert rows("out") == rows(sample_lattices)
 
-        found = list(weaklabel.predict(sample / "new.txt", sample_model, engine="ray"))
-        assert found == list(weaklabel.predict(sample / "new.txt", sample_model, device="cpu"))
+        found = list(weaklabel.predict(sample / "new.txt", "model", engine="ray"))
+        assert found == list(weaklabel.predict(sample / "new.txt", "model", device="cpu"))
         with pytest.raises(weaklabel.UserError, match="not available"):
-            list(weaklabel.predict(sample / "new.txt", sample_model, engine="ray", device="abacus"))
+            list(weaklabel.predict(sample / "new.txt", "model", engine="ray", device="abacus"))
+
+
+def test_an_address_where_nothing_listens(cli, sample):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for address in f"127.0.0.1:{closed.getsockname()[1]}", "no-port":
+            result = cli("annotate", sample / "new.txt", "--engine", "ray", "--address", address, fails=True)
+            assert "Ray could not be reached" in result.err

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +13,12 @@ import pytest
 
 import weaklabel
 from weaklabel import UserError
+from weaklabel.formats.arrow import batch_documents
 from weaklabel.lattice.annotator import Annotator
 from weaklabel.lattice.store import LatticeFile
+from weaklabel.model.folder import save_model
 from weaklabel.parallel import Engine
+from weaklabel.shards import read_batches, read_index
 
 SHARDED = "annotate", "corpus.txt", "-o", "out", "--shard-size", 3000
 
@@ -171,3 +175,33 @@ def test_a_worker_that_dies_or_cannot_load_gives_a_message():
         list(Engine(2).map(partial(os._exit, 1), batches))
     with pytest.raises(UserError, match="no such file"):
         list(Engine(2).map(partial(LatticeFile, "missing.parquet"), batches))
+
+
+def test_predictions_go_to_shards_that_belong_to_their_model(cli, corpus, tiny_model):
+    save_model(tiny_model, "model")
+    command = "predict", corpus, "-o", "out", "--shard-size", 5000, "--device", "cpu"
+    cli(*command, "--names", "names.tsv")
+    stored = [document for batch in read_batches(read_index(Path("out"))[0]) for document in batch_documents(batch)]
+    expected = list(weaklabel.predict(corpus, device="cpu"))
+    assert [(d.id, [e.text for e in d.entities]) for d in stored] == [
+        (d.id, [e.text for e in d.entities]) for d in expected
+    ]
+
+    first = shards()
+    assert f"Skipped {len(first)} of {len(first)}" in cli(*command, "--names", "again.tsv").err
+    assert Path("again.tsv").read_bytes() == Path("names.tsv").read_bytes()
+    assert "Skipped" not in cli(*command, "--min-score", 0.5).err
+    changed = weaklabel.load_model("model", "cpu")
+    changed.tagger.crf.transitions.data[0, 0] += 1
+    save_model(changed, "model")
+    assert "Skipped" not in cli(*command, "--min-score", 0.5).err
+    save_model(replace(changed, decoding=replace(changed.decoding, bonus=3)), "model")
+    assert "Skipped" not in cli(*command, "--min-score", 0.5).err
+
+
+def test_predict_skips_bad_rows(cli, tiny_model):
+    save_model(tiny_model, "model")
+    Path("in.jsonl").write_text('{"text": 3}\n{"text": "马尾松"}\n', encoding="utf-8")
+    result = cli("predict", "in.jsonl", "--skip-bad")
+    assert [record["id"] for record in result.records()] == ["in.jsonl:2"]
+    assert json.loads(Path("output.bad.jsonl").read_bytes())["line"] == 1

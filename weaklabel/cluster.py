@@ -6,6 +6,7 @@ import logging
 import os
 import pickle
 import secrets
+import socket
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -77,10 +78,13 @@ def connection(address: str | None = None, cores: int | None = None) -> Iterator
             logging.getLogger("ray.data").setLevel(logging.ERROR)
             options = {"address": address} if address else {"address": "local", "num_cpus": cores}
             try:
+                if address and address != "auto":  # Ray itself would wait for many minutes.
+                    host, _, port = address.removeprefix("ray://").rpartition(":")
+                    socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
                 ray.init(**options, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
-            except (OSError, ValueError, RuntimeError) as error:
-                reason = str(error).strip().split("\n")[0][:200]
-                raise UserError(f"Ray could not be reached ({reason}) Check --address, or leave it out.") from error
+            except (OSError, ValueError, OverflowError, RuntimeError) as error:
+                reason = str(error).strip().split("\n")[0][:200].rstrip(".")
+                raise UserError(f"Ray could not be reached ({reason}). --address takes HOST:PORT, or auto.") from error
         yield ray
 
 

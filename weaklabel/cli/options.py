@@ -20,7 +20,6 @@ Dictionaries = Annotated[
 ]
 Rules = Annotated[str, Option(help="A TOML file, none, builtin:forestry or builtin:products.")]
 Rewrites = Annotated[str, Option(help="A TOML file, builtin:forestry or builtin:general.")]
-Workers = Annotated[int, Option(min=1, help="The number of processes.")]
 ModelFolder = Annotated[Path, Option("--model", help="The model's folder.")]
 Device = Annotated[str | None, Option(help="cpu, cuda or mps. Default: a GPU if there is one.")]
 Seed = Annotated[int, Option(help="The same seed gives the same model on the same machine.")]

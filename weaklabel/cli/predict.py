@@ -6,19 +6,20 @@ from typing import Annotated
 from typer import Option
 
 import weaklabel
-from weaklabel.cli.options import MODEL, Device, Encoding, ModelFolder, Sources, TextColumn, Workers
+from weaklabel.cli.options import MODEL, Device, Encoding, ModelFolder, Sources, TextColumn
+from weaklabel.cli.scaling import Address, EngineName, ShardSize, SkipBad, Workers
 
 
 def predict(
     sources: Sources,
     model: ModelFolder = MODEL,
     output: Annotated[
-        Path | None,
+        str | None,
         Option(
             "--output",
             "-o",
-            help="A .jsonl file, an .html page, or a row per entity in .csv, .tsv, .xlsx or .parquet. "
-            "Default: JSONL on standard output.",
+            help="A .jsonl file, an .html page, a row per entity in .csv, .tsv, .xlsx or .parquet, or a folder for "
+            "shards that a rerun skips. Default: JSONL on standard output.",
         ),
     ] = None,
     keep: Annotated[
@@ -27,7 +28,11 @@ def predict(
     names: Annotated[Path | None, Option(help="Also write a table with a row per canonical name.")] = None,
     pairs: Annotated[Path | None, Option(help="Also write a table of the names that share a sentence.")] = None,
     min_score: Annotated[float, Option(min=0, max=1, help="Leave out entities with a lower score.")] = 0.0,
-    workers: Workers = 1,
+    workers: Workers = None,
+    engine: EngineName = "local",
+    address: Address = None,
+    shard_size: ShardSize = None,
+    skip_bad: SkipBad = False,
     device: Device = None,
     text_column: TextColumn = None,
     encoding: Encoding = None,
@@ -35,5 +40,16 @@ def predict(
     """Find the entities in new text."""
     corpus = weaklabel.Corpus(sources, text_column, encoding, keep or ())
     weaklabel.write_predictions(
-        corpus, model, output, names=names, pairs=pairs, min_score=min_score, workers=workers, device=device
+        corpus,
+        model,
+        output,
+        names=names,
+        pairs=pairs,
+        min_score=min_score,
+        workers=workers,
+        device=device,
+        engine=engine,
+        address=address,
+        shard_size=shard_size,
+        skip_bad=skip_bad,
     )

@@ -32,6 +32,12 @@ def choose_precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if _has_bfloat16(device.type) else torch.float32
 
 
+def predicts_in_int8(device: torch.device) -> bool:
+    """Whether a stored BERT is run in 8-bit integers: on x86 processors with AVX2, unless a precision is named."""
+    able = device.type == "cpu" and torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2")
+    return bool(able) and not os.environ.get("WEAKLABEL_PRECISION")
+
+
 def wants_exact() -> bool:
     """Whether the user asked for float32, and with it for predictions that depend on their own document alone."""
     return os.environ.get("WEAKLABEL_PRECISION") == "float32"

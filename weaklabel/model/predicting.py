@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ import torch
 from weaklabel.errors import UserError
 from weaklabel.formats.arrow import ENTITY, batch_documents, with_entity_column
 from weaklabel.model.folder import DEFAULT_MODEL, as_model
-from weaklabel.model.hardware import choose_device, choose_precision
+from weaklabel.model.hardware import choose_device, choose_precision, predicts_in_int8
 from weaklabel.model.model import Model
 from weaklabel.outputs import PathLike
 from weaklabel.parallel import LOCAL, RAY, Engine
@@ -61,8 +61,7 @@ class _Run:
         self._engine = Engine(self.workers, self.engine, self.address)
 
     def loaded(self) -> Model:
-        if not isinstance(self.model, Model):
-            self.model = load_model(self.model, "cpu" if self.engine == RAY else self.device)
+        self.model = as_model(self.model, "cpu" if self.engine == RAY else self.device)
         return self.model
 
     def work(self, batches: Batches) -> Iterator[pa.RecordBatch]:
@@ -89,7 +88,8 @@ def predict_shards(
     """Predict into a folder of shards, and skip those that are finished. Returns a stream of all its rows."""
     run = _Run(model, **options)
     check_folder(output, corpus)
-    precision = str(choose_precision(run.loaded().tagger.network.device))
+    device = run.loaded().tagger.network.device
+    precision = [str(choose_precision(device)), predicts_in_int8(device), run.device]
     settings = {"model": _digest(run.loaded()), "min_score": run.min_score, "precision": precision}
     if run.engine == LOCAL and (run.workers or 1) > 1:
         run.model = model  # Reading the folder is quicker than being sent the weights.
@@ -120,9 +120,8 @@ def predict(
 
 def _digest(model: Model) -> str:
     tagger = model.tagger
-    digest = hashlib.sha256(
-        json.dumps([tagger.labels.tags, tagger.network.settings(), model.labeller.settings()]).encode()
-    )
+    settings = tagger.labels.tags, tagger.network.settings(), model.labeller.settings(), asdict(model.decoding)
+    digest = hashlib.sha256(json.dumps(settings).encode())
     for tensor in tagger.state_dict().values():
         digest.update(tensor.contiguous().numpy(force=True).data)
     return digest.hexdigest()

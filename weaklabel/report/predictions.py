@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -22,8 +22,10 @@ from weaklabel.report.charts import Bar, bar_chart
 from weaklabel.report.names import NAME_SCHEMA, PAIR_SCHEMA, NameCounts
 from weaklabel.report.pages import Figures, Page, Passage, Passages, Section
 from weaklabel.report.tables import shown
+from weaklabel.shards import names_folder
 from weaklabel.text.corpus import Corpus
 from weaklabel.text.highlighting import type_colour
+from weaklabel.text.skipping import skipping_bad
 
 if TYPE_CHECKING:
     from weaklabel.model.model import Model
@@ -41,22 +43,32 @@ def write_predictions(
     *,
     names: PathLike | None = None,
     pairs: PathLike | None = None,
+    shard_size: int | None = None,
+    skip_bad: bool = False,
     **options: Any,
 ) -> None:
     """Predict a corpus into `output`, or into JSONL on standard output. `options` are those of `predict`.
 
     A name that ends in .csv, .tsv, .xlsx or .parquet gets one row per entity, .html a page, and any other JSONL.
     `names` is a further table with a row per canonical name, and `pairs` one of the names that share a sentence.
+    An `output` that is a folder, or has no suffix, gets Parquet shards of about `shard_size` characters, and a rerun
+    skips the finished ones. With `skip_bad`, rows that cannot be read go to `OUTPUT.bad.jsonl`.
     """
     corpus = Corpus.of(corpus)
     keep = kept_columns(corpus)
     _check_names(output, names, pairs)
     inputs = [*corpus.files(), *(Path(model).glob("*") if isinstance(model, str | os.PathLike) else [])]
 
-    def predicted() -> Iterator[pa.RecordBatch]:
-        from weaklabel.model.predicting import predict_batches  # Only once every output has been checked.
+    sharded = names_folder(output, shard_size)
 
-        yield from predict_batches(corpus, model, **options)
+    def predicted() -> Iterator[pa.RecordBatch]:
+        from weaklabel.model.predicting import predict_batches, predict_shards  # Once every output has been checked.
+
+        with skipping_bad(corpus, output, skip_bad) as readable:
+            if output and sharded:
+                yield from predict_shards(readable, model, output, shard_size, **options)
+            else:
+                yield from predict_batches(readable, model, **options)
 
     counts = NameCounts(pairs=pairs is not None)
     is_page = Path(output or "").suffix.lower() in _PAGES
@@ -65,7 +77,9 @@ def write_predictions(
         write_pairs = stack.enter_context(table_output(pairs, inputs)) if pairs else None
         with ExitStack() as inner:  # Nested, so that a failure is reported under the right file's name.
             write_names = inner.enter_context(table_output(names, inputs)) if names else None
-            if output and is_table(output):
+            if sharded:
+                deque(batches, 0)
+            elif output and is_table(output):
                 with table_output(output, inputs) as write:
                     write(entity_schema(keep), (entity_rows(batch, keep) for batch in batches))
             else:
