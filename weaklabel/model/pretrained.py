@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -13,13 +14,17 @@ from torch import Tensor, nn
 
 from weaklabel.errors import UserError
 from weaklabel.model import pieces
-from weaklabel.model.hardware import choose_precision
+from weaklabel.model.bert import Bert, is_plain_bert
+from weaklabel.model.hardware import choose_precision, predicts_in_int8
 from weaklabel.model.network import Network, padded
 from weaklabel.model.pieces import Pieces
+from weaklabel.model.quantized import QuantizedBert
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 _LONGEST = 512
 _UNLIKELY = -4.0
+_TWINS: WeakKeyDictionary[Encoder, QuantizedBert] = WeakKeyDictionary()
+"""Outside the encoders, because packed weights cannot be copied or pickled."""
 
 
 class Encoder(nn.Module):
@@ -81,14 +86,27 @@ class Encoder(nn.Module):
         """The joined states of `layers`, one row per token; and `[batch, length]`, each character's row and role."""
         device = self.transformer.device
         windows = [window for item in items for window in item.windows]
-        ids = padded(windows, device)
-        present = torch.arange(ids.shape[1]) < torch.tensor(list(map(len, windows)))[:, None]
-        with torch.autocast(device.type, torch.bfloat16, choose_precision(device) == torch.bfloat16):
-            states = self.transformer(ids, attention_mask=present.to(device), output_hidden_states=True).hidden_states
+        sizes = torch.tensor(list(map(len, windows)))
+        if quantized := self._quantized():
+            joined, starts = quantized(windows, layers), sizes.cumsum(0) - sizes
+        else:
+            ids = padded(windows, device)
+            present = (torch.arange(ids.shape[1]) < sizes[:, None]).to(device)
+            with torch.autocast(device.type, torch.bfloat16, choose_precision(device) == torch.bfloat16):
+                states = self.transformer(ids, attention_mask=present, output_hidden_states=True).hidden_states
+            joined = torch.cat([states[layer] for layer in layers], -1).flatten(0, 1)
+            starts = torch.arange(len(windows), device=device) * ids.shape[1]
         window, token, role = padded([item.characters for item in items], device).unbind(-1)
         firsts = torch.from_numpy(np.cumsum([0, *(len(item.windows) for item in items[:-1])])).to(device)
-        rows = (firsts[:, None] + window) * ids.shape[1] + token
-        return torch.cat([states[layer] for layer in layers], -1).flatten(0, 1), rows, role
+        return joined, starts[firsts[:, None] + window] + token, role
+
+    def _quantized(self) -> QuantizedBert | None:
+        """The quicker twin of a stored BERT. Training may change the weights, so it drops the twin."""
+        if self.training or torch.is_grad_enabled():
+            _TWINS.pop(self, None)
+        elif isinstance(self.transformer, Bert) and predicts_in_int8(self.transformer.device):
+            return _TWINS.get(self) or _TWINS.setdefault(self, QuantizedBert(self.transformer))
+        return None
 
     def settings(self) -> dict[str, Any]:
         config = json.loads(self.transformer.config.to_json_string(use_diff=False))
@@ -98,6 +116,11 @@ class Encoder(nn.Module):
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> Encoder:
         import tokenizers
+
+        tokenizer = tokenizers.Tokenizer.from_str(settings["tokenizer"])
+        if is_plain_bert(settings["config"]):
+            return cls(Bert(settings["config"]), tokenizer)
+
         import transformers
         from transformers.initialization import no_init_weights
 
@@ -108,7 +131,7 @@ class Encoder(nn.Module):
             transformer = transformers.AutoModel.from_config(
                 config, trust_remote_code=False, attn_implementation="sdpa"
             )
-        return cls(transformer, tokenizers.Tokenizer.from_str(settings["tokenizer"]))
+        return cls(transformer, tokenizer)
 
 
 class CharacterHead(nn.Module):
