@@ -25,6 +25,7 @@ _is_clause_mark = CharacterSet(lambda character: character in ',。;:!?、《》
 _RANDOM_BELOW = 0.75
 """If a labelled name's other mentions are labelled less often than this, labels are missing at random."""
 _SCOUT_BATCH, _SCOUT_STEPS = 32, 600
+_DECODING = Decoding(bonus=4, start=-1)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Recipe:
     characters: int = 400_000
     passes: int = 6
     """The tagger reads that many characters or this many passes, whichever is less. A BiLSTM reads more."""
-    decoding: Decoding = Decoding(bonus=4, start=-1)
+    decoding: Decoding = _DECODING
 
 
 RECIPE = Recipe()
