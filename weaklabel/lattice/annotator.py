@@ -20,8 +20,6 @@ from weaklabel.text.sentences import split_sentences
 class Annotator:
     def __init__(self, labeller: Labeller) -> None:
         self.labeller = labeller
-        # Once it has freed a block this large, glibc keeps a batch's arrays for the next instead of unmapping them.
-        np.empty(30 << 20, np.uint8)
         self._values = [UNKNOWN, OUTSIDE]
         """After these, the first and the further characters of each kind of entity."""
         for kind in labeller.dictionary.kinds[1:]:
