@@ -14,7 +14,8 @@ from weaklabel.errors import UserError
 from weaklabel.outputs import PathLike, atomic_file, text_output
 from weaklabel.text.decoding import file_format, open_bytes, read_line_blocks, read_text
 from weaklabel.text.delimited import HEADER_SEARCH_ROWS, Row, split_rows
-from weaklabel.text.workbooks import html_rows, read_xlsx, write_xlsx
+from weaklabel.text.workbooks import html_rows, read_xlsx
+from weaklabel.text.xlsx_writing import write_xlsx
 
 WORKBOOK_FORMATS = (".xlsx", ".xlsm", ".xls")
 TABLE_FORMATS = (".csv", ".tsv", *WORKBOOK_FORMATS)
@@ -114,7 +115,7 @@ def write_rows(
     guarded = (list(map(guard_cell, row)) for row in rows)
     if suffix == ".xlsx":
         with atomic_file(output, inputs) as path:
-            write_xlsx(path, guarded)
+            write_xlsx(path, next(guarded), guarded)
         return
     # Without a byte order mark, Excel reads a CSV file in the system's encoding.
     with text_output(output, inputs, "utf-8-sig" if suffix == ".csv" or for_excel else "utf-8") as file:

@@ -6,7 +6,7 @@ import datetime
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from html.parser import HTMLParser
 from itertools import islice
@@ -34,18 +34,6 @@ def read_xlsx(path: Path | str) -> Iterator[tuple[str, Iterator[Row]]]:
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
                 yield sheet.title, _sheet_rows(sheet, path)
-
-
-def write_xlsx(path: Path, rows: Iterable[list[str]]) -> None:
-    """Write one sheet of text cells. Control characters, which the format cannot hold, are left out."""
-    import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet()
-    for row in rows:
-        sheet.append([ILLEGAL_CHARACTERS_RE.sub("", cell) for cell in row])
-    book.save(path)
 
 
 @contextmanager
