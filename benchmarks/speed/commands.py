@@ -93,7 +93,8 @@ def size_rows(inputs: Inputs, model: Path) -> Iterator[Sequence[object]]:
     yield row("dict build", 20_000, lambda n: [inputs.terms(n), "-o", work / "out.tsv"], "terms")
     yield row("dict check", 20_000, lambda n: [inputs.terms(n)], "terms")
     yield row("predict", 20_000, lambda n: [text(n), *on_cpu, "-o", work / "out.jsonl"])
-    yield row("suggest", 20_000, lambda n: [text(n), *on_cpu, "-o", work / "out.tsv"])
+    yield row("suggest", 20_000, lambda n: [text(n), *on_cpu, "-o", work / f"new-{n}.tsv"])
+    yield row("distill", 4_000, lambda n: [text(n), *on_cpu, "-o", work / "small"])
     bilstm = "--encoder=bilstm", "--method=o-fill", "--epochs=1", "--device=cpu", "-o", work / "bilstm"
     yield row("train, one BiLSTM epoch", 50_000, lambda n: [lattices(n), *bilstm])
 
