@@ -6,6 +6,7 @@ depend on the rest of the batch.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -111,11 +112,11 @@ def _weight_limit() -> int:
 
 
 def _pool() -> ThreadPoolExecutor:
-    return _threads(torch.get_num_threads())
+    return _threads(torch.get_num_threads(), os.getpid())  # A forked server process has none of its parent's threads.
 
 
 @cache
-def _threads(count: int) -> ThreadPoolExecutor:
+def _threads(count: int, process: int) -> ThreadPoolExecutor:
     """Threads that each use one core. That spreads all of the work, where torch would spread the products alone."""
     everyone = Barrier(count)
 
