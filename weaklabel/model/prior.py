@@ -25,7 +25,9 @@ _is_clause_mark = CharacterSet(lambda character: character in ',。;:!?、《》
 _RANDOM_BELOW = 0.75
 """If a labelled name's other mentions are labelled less often than this, labels are missing at random."""
 _SCOUT_BATCH, _SCOUT_STEPS = 32, 600
-_DECODING = Decoding(bonus=4, start=-1)
+_MATCH = 2.0
+"""What a dictionary match adds to a span's log score in prediction."""
+_DECODING = Decoding()
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,6 @@ class Recipe:
     characters: int = 400_000
     passes: int = 6
     """The tagger reads that many characters or this many passes, whichever is less. A BiLSTM reads more."""
-    decoding: Decoding = _DECODING
 
 
 RECIPE = Recipe()
@@ -56,21 +57,25 @@ def prior(job: Job, recipe: Recipe = RECIPE) -> Tagger:
     labels = LabelSet(examples.types, "BIES")
     tagger = job.new_tagger(labels)
     encoder = tagger.network.encoder if isinstance(tagger.network, PretrainedNetwork) else None
-    job.decoding = replace(recipe.decoding, distrusted=tuple(dict.fromkeys(job.examples.strings(disputed))))
+    caution = -1.0
 
     share = mining.labelled_share(examples)
     if not examples.unknown.any():
         log.info("The labels are complete.")
-        log_g = _start_weights(examples, labels, 0)
+        log_g, caution = _start_weights(examples, labels, 0), 0
     elif share < _RANDOM_BELOW:
         log.info("The labels miss mentions at random: about %.0f%% of them.", 100 * (1 - share))
         log_g = _start_weights(examples, labels, math.log(1 - share))
     elif encoder and recipe.rounds:
         log.info("The labels miss whole names, as a dictionary does.")
-        examples, marginals = _scout(job, examples, labels, encoder, recipe)
-        log_g = recipe.sharpness * marginals.clamp(min=1e-6).log() + _start_weights(examples, labels, recipe.start)
+        examples, marginals, missed = _scout(job, examples, labels, encoder, recipe)
+        log_g = _start_weights(examples, labels, min(recipe.start, math.log(missed)))
+        log_g += recipe.sharpness * marginals.clamp(min=1e-6).log()
+        caution += math.log(missed) - 0.5
     else:
         log_g = _start_weights(examples, labels, recipe.start)
+    distrusted = tuple(dict.fromkeys(job.examples.strings(disputed)))
+    job.decoding = replace(_DECODING, bonus=_MATCH - caution, start=caution, distrusted=distrusted)
     if encoder:
         encoder.tune_upper_half()
     else:
@@ -87,26 +92,33 @@ def prior(job: Job, recipe: Recipe = RECIPE) -> Tagger:
     return tagger
 
 
-def _scout(job: Job, examples: Examples, labels: LabelSet, encoder: Encoder, recipe: Recipe) -> tuple[Examples, Tensor]:
-    """The examples with the names that the scout mines, and its marginals within their lattices."""
+def _scout(
+    job: Job, examples: Examples, labels: LabelSet, encoder: Encoder, recipe: Recipe
+) -> tuple[Examples, Tensor, float]:
+    """The examples with mined names, the scout's marginals within their lattices, and the share of missed mentions."""
     items, lengths = frozen_states(encoder, examples.sentences), examples.lengths
     epochs = min(_SCOUT_STEPS * _SCOUT_BATCH / len(items), 20)
-    enriched = examples
+    enriched, missed = examples, 1.0
     for number, (start, decay) in enumerate(recipe.rounds, 1):
         scout = Tagger(ScoutNetwork(items[0][0].shape[1], labels.tags).to(job.device), labels)
-        objective = Objective(_allowed(enriched, labels), _start_weights(enriched, labels, start))
+        log_g = _start_weights(enriched, labels, min(start, math.log(missed)))
         schedule = Schedule(epochs, _SCOUT_BATCH, decay=decay, anneal=True)
-        job.fit(f"Scouting {number} of {len(recipe.rounds)}", scout, items, lengths, objective, schedule)
+        stage = f"Scouting {number} of {len(recipe.rounds)}"
+        job.fit(stage, scout, items, lengths, Objective(_allowed(enriched, labels), log_g), schedule)
         emissions = scout.emissions(items, lengths)
         found = mining.rejoin(examples, scout.decode(emissions, lengths))
-        names = mining.mine(examples, found) if recipe.mine else []
+        if number == 1:  # The most lenient round, and the one that can memorise least.
+            new = int((examples.names.rows(found.starts, found.ends) < 0).sum())
+            missed = max(new / max(new + len(examples.names), 1), 0.05)
+            log.info("They miss about %.0f%% of the mentions.", 100 * missed)
+            job.record.update(missed=round(missed, 3), doubted_names=list(map(asdict, mining.doubt(examples, found))))
+        # The more the labels cover, the likelier that a name they lack is none.
+        names = [name for name in mining.mine(examples, found) if recipe.mine and name.confidence >= 0.7 * (1 - missed)]
         enriched = mining.with_mined(examples, names)
-        if number == 1:  # The round that can memorise least.
-            job.record["doubted_names"] = list(map(asdict, mining.doubt(examples, found)))
     job.record["new_names"] = list(map(asdict, names))
-    missed = np.mean(examples.names.rows(found.starts, found.ends) < 0) if len(found) else 0
-    log.info("They miss about %.0f%% of the mentions. Added %s names that recur.", 100 * missed, f"{len(names):,}")
-    return enriched, scout.marginals(torch.where(_allowed(enriched, labels), emissions, -torch.inf), lengths)
+    log.info("Added %s names that recur.", f"{len(names):,}")
+    marginals = scout.marginals(torch.where(_allowed(enriched, labels), emissions, -torch.inf), lengths)
+    return enriched, marginals, missed
 
 
 def _start_weights(examples: Examples, labels: LabelSet, log_weight: float) -> Tensor:
