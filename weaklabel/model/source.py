@@ -27,9 +27,9 @@ from weaklabel.model.tagger import Tagger
 from weaklabel.model.vectors import PrimedNetwork, WordVectors
 from weaklabel.outputs import PathLike
 from weaklabel.progress import log
-from weaklabel.report.scores import score
 from weaklabel.text.document import Document
 from weaklabel.text.normalizer import Normalizer
+from weaklabel.text.scoring import type_scores
 
 DEFAULT_SOURCE = "source-model"
 ENTITY = "ENTITY"
@@ -76,7 +76,7 @@ def fit_source(job: Job, held_out: Sequence[Document]) -> Tagger:
     job.fit("Source model", tagger, items, examples.lengths, CrossEntropy(examples.allowed(tagger.labels)), schedule)
     tagger.network.finish()
     if any(document.entities for document in held_out):
-        scores = score(held_out, Model(tagger, Labeller(job.labeller.normalizer)).tag(held_out))
+        scores = type_scores(held_out, Model(tagger, Labeller(job.labeller.normalizer)).tag(held_out))[ENTITY]
         job.record["source_score"] = {"lines": len(held_out), "precision": scores.precision}
         job.record["source_score"] |= {"recall": scores.recall, "f1": scores.f1}
         log.info("Source model: untyped span F1 %.2f on %s held-out lines.", 100 * scores.f1, f"{len(held_out):,}")

@@ -1,8 +1,7 @@
-"""Strict span scores: an entity is right if its start, end and type all are."""
+"""Scores over all types, as users see them."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from weaklabel.lexicon.types import type_name
 from weaklabel.progress import log
 from weaklabel.report.tables import Table
 from weaklabel.text.document import Document
+from weaklabel.text.scoring import Score, type_scores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,28 +19,6 @@ if TYPE_CHECKING:
 ALL = "all"
 """The row of the micro average. Type names are upper-case, so it is no type's."""
 _NO_GOLD = "the gold holds no entities, so there is nothing to score."
-
-
-@dataclass(frozen=True)
-class Score:
-    correct: int
-    predicted: int
-    gold: int
-
-    @property
-    def precision(self) -> float:
-        return self.correct / max(self.predicted, 1)
-
-    @property
-    def recall(self) -> float:
-        return self.correct / max(self.gold, 1)
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.correct / max(self.predicted + self.gold, 1)
-
-    def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("precision", "recall", "f1", "correct", "predicted", "gold")}
 
 
 @dataclass(frozen=True)
@@ -95,16 +73,13 @@ def renamed(documents: Iterable[Document], mapping: Mapping[str, str] | None) ->
 
 def score(gold: Sequence[Document], predicted: Sequence[Document]) -> Scores:
     """Score documents that pair up one to one."""
-    truth, found = (
-        {(number, e.start, e.end, e.label) for number, document in enumerate(documents) for e in document.entities}
-        for documents in (gold, predicted)
-    )
-    correct, guessed, wanted = (Counter(span[3] for span in spans) for spans in (truth & found, found, truth))
-    if not wanted:
+    every = type_scores(gold, predicted)
+    per_type = {name: one for name, one in every.items() if one.gold}
+    if not per_type:
         raise UserError(_NO_GOLD)
-    per_type = {name: Score(correct[name], guessed[name], wanted[name]) for name in sorted(wanted)}
-    scored = sum(guessed[name] for name in wanted)
-    return Scores(correct.total(), scored, wanted.total(), per_type, sorted(guessed.keys() - wanted.keys()))
+    totals = (sum(getattr(one, count) for one in per_type.values()) for count in ("correct", "predicted", "gold"))
+    correct, found, wanted = totals
+    return Scores(correct, found, wanted, per_type, [name for name in every if name not in per_type])
 
 
 def types_in(documents: Iterable[Document]) -> set[str]:
