@@ -104,7 +104,8 @@ def test_the_bonus_settles_a_doubt_but_does_not_overrule_the_network():
     assert len(decode(1)) == len(decode(5, bonus=4)) == 0
     found = decode(1, bonus=4)
     assert (found.starts.tolist(), found.ends.tolist()) == ([1], [3])
-    assert decode(1, bonus=4, ceiling_known=0.5).scores == pytest.approx(found.scores / 2)
+    assert decode(1, bonus=4, temperature=2).scores < found.scores
+    assert len(decode(1, bonus=4, start=-3)) == 0
 
 
 def test_min_score_only_drops_entities(cli, sample, sample_model):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -24,10 +24,7 @@ class Decoding:
     start: float = 0.0
     """Added to the log score of every entity."""
     temperature: float = 1.0
-    ceiling_known: float = 1.0
-    ceiling_new: float = 1.0
-    """Training on its own labels makes a network too sure. A score is its probability at `temperature`, times the
-    ceiling for a dictionary match or for a new name."""
+    """Divides the emissions. Training on its own labels makes a network too sure."""
 
     def __call__(self, tagger: Tagger, emissions: Tensor, lengths: Ints, known: Found) -> Found:
         """The entities under flat `emissions`, which this changes, given the trusted dictionary matches."""
@@ -36,6 +33,4 @@ class Decoding:
         for positions, edge in (known.starts, tags[lasts - sizes + 1]), (known.ends - 1, tags[lasts]):
             emissions[torch.from_numpy(positions), torch.from_numpy(edge)] += self.bonus / 2
         emissions += self.start * torch.from_numpy(opens(tagger.labels.tags))
-        found = tagger.decode(emissions / self.temperature, lengths)
-        ceilings = np.where(known.rows(found.starts, found.ends) >= 0, self.ceiling_known, self.ceiling_new)
-        return replace(found, scores=found.scores * ceilings)
+        return tagger.decode(emissions / self.temperature, lengths)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import torch
@@ -27,7 +27,7 @@ _RANDOM_BELOW = 0.75
 _SCOUT_BATCH, _SCOUT_STEPS = 32, 600
 _MATCH = 2.0
 """What a dictionary match adds to a span's log score in prediction."""
-_DECODING = Decoding()
+_TEMPERATURE = 2.0
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def prior(job: Job, recipe: Recipe = RECIPE) -> Tagger:
     else:
         log_g = _start_weights(examples, labels, recipe.start)
     distrusted = tuple(dict.fromkeys(job.examples.strings(disputed)))
-    job.decoding = replace(_DECODING, bonus=_MATCH - caution, start=caution, distrusted=distrusted)
+    job.decoding = Decoding(_MATCH - caution, distrusted, caution, _TEMPERATURE)
     if encoder:
         encoder.tune_upper_half()
     else:
