@@ -43,7 +43,11 @@ class Chains:
         return log_z, marginals, counts
 
     def best_paths(self) -> Array:
-        paths = kernels.viterbi(self.scores, self.lengths, self.moves)
+        """Padded with tag 0."""
+        paths = np.zeros(self.scores.shape[:2], np.int64)
+        [best] = self._tables(1, self.scores.shape[2])
+        for rows, longest in self._blocks():
+            kernels.viterbi(self.scores[rows], self.lengths[rows], self.moves, best[:longest], paths[rows])
         if paths.min(initial=0) < 0:
             raise ValueError(_NO_PATH)
         return paths
@@ -60,14 +64,19 @@ class Chains:
                     onward[row, position] = step[paths[row, position]]
         return kernels.list_spans(paths, self.lengths, onward, opens, continues)
 
+    def _blocks(self) -> Iterator[tuple[slice, int]]:
+        for first in range(0, len(self.lengths), _LANES):
+            yield (rows := slice(first, first + _LANES)), self.lengths[rows].max()
+
+    def _tables(self, count: int, states: int) -> Array:
+        lanes = min(-(-len(self.lengths) // 8) * 8, _LANES)
+        return kernels.aligned((count, int(self.lengths.max(initial=0)) + 2, states, lanes))
+
     def _sweeps(self, log_z: Array, marginals: Array) -> Iterator[tuple[slice, tuple[Array, Array, Array]]]:
         factors = np.exp(np.where(self.moves < _STRONGEST_MOVE, self.moves, np.nan))
-        lanes = min(-(-len(log_z) // 8) * 8, _LANES)
-        tables = kernels.aligned((2, int(self.lengths.max(initial=0)) + 2, len(factors), lanes))
-        for first in range(0, len(log_z), _LANES):
-            rows = slice(first, first + lanes)
-            steps = self.lengths[rows].max() + 1
-            before, after = tables[0, : steps + 1], tables[1, :steps]
+        tables = self._tables(2, len(factors))
+        for rows, longest in self._blocks():
+            before, after = tables[0, : longest + 2], tables[1, : longest + 1]
             log_z[rows] = kernels.sweep(self.scores[rows], self.lengths[rows], factors, before, after, marginals[rows])
             yield rows, (factors, before, after)
 

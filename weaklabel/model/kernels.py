@@ -3,7 +3,7 @@
 `scores` is `[sentence, position, tag]`, with -inf for a forbidden tag. `moves` is `[from, to]` in the same terms, and
 `factors` is its exponential. Both have one more state, *beyond*, which a sentence is in before and after its text.
 
-Forward-backward keeps `[position, state, sentence]` tables, so that one instruction serves several sentences.
+The sweeps keep `[position, state, sentence]` tables, so that one instruction serves several sentences.
 """
 
 from __future__ import annotations
@@ -182,32 +182,35 @@ def list_spans(paths: Array, lengths: Array, onward: Array, opens: Array, contin
 
 
 @compiled
-def viterbi(scores: Array, lengths: Array, moves: Array) -> Array:
-    """The best legal path of each sentence, padded with tag 0. A sentence that has none gets -1."""
-    sentences, width, tags = scores.shape
-    paths = np.zeros((sentences, width), np.int64)
-    best = np.empty((width, tags))
+def viterbi(scores: Array, lengths: Array, moves: Array, best: Array, paths: Array) -> None:
+    """Fill `paths` with each sentence's best legal path, or with -1 if it has none. `best` is a table to work in."""
+    steps, tags, lanes = best.shape
     reverse = np.ascontiguousarray(moves.T)
-    for s in range(sentences):
-        for i in range(lengths[s]):
-            for k in range(tags):
-                best[i, k] = moves[tags, k] if i == 0 else -np.inf
+    for i in range(steps):
+        row, before = best[i], best[i - 1]
+        for k in range(tags):
+            first = reverse[k, tags] if i == 0 else -np.inf
+            for s in range(lanes):
+                row[k, s] = first
             for j in range(tags if i else 0):
-                before = best[i - 1, j]
-                for k in range(tags):
-                    value = before + moves[j, k]
-                    best[i, k] = value if value > best[i, k] else best[i, k]
-            for k in range(tags):
-                best[i, k] += scores[s, i, k]
-        # Finding each step again on the way back is cheaper than keeping a pointer for every tag.
-        following = tags
-        for i in range(lengths[s] - 1, -1, -1):
-            choice, top = -1, -np.inf
-            for j in range(tags):
-                if best[i, j] + reverse[following, j] > top:
-                    choice, top = j, best[i, j] + reverse[following, j]
-            paths[s, i] = following = choice
-    return paths
+                move = reverse[k, j]
+                if move > -np.inf:
+                    for s in range(lanes):
+                        value = before[j, s] + move
+                        row[k, s] = value if value > row[k, s] else row[k, s]
+        for s in range(len(lengths)):
+            for k in range(tags if i < lengths[s] else 0):
+                row[k, s] += scores[s, i, k]
+    # Finding each step again on the way back is cheaper than keeping a pointer for every tag.
+    for i in range(steps - 1, -1, -1):
+        for s in range(len(lengths)):
+            if i < lengths[s]:
+                into = reverse[paths[s, i + 1] if i + 1 < lengths[s] else tags]
+                choice, top = -1, -np.inf
+                for j in range(tags):
+                    value = best[i, j, s] + into[j]
+                    choice, top = (j, value) if value > top else (choice, top)
+                paths[s, i] = choice
 
 
 @compiled

@@ -25,6 +25,7 @@ from weaklabel.text.characters import Ints
 
 _TOKENS = 512
 """In one piece of work. More would not stay in the cache."""
+_ROUND = 16
 
 
 class _Dense:
@@ -88,12 +89,15 @@ class QuantizedBert:
 
     @torch.no_grad()
     def _states(self, windows: Sequence[Ints], layers: Sequence[int]) -> Array:
+        size = sum(map(len, windows))
+        # oneDNN compiles and keeps a routine for each number of rows, so windows of one token round that number up.
+        windows = [*windows, *[windows[0][:1]] * (-size % _ROUND)]
         lengths = list(map(len, windows))
         ids, positions = np.concatenate(windows), np.concatenate(list(map(np.arange, lengths)))
         states = [self._embed(torch.from_numpy(ids), torch.from_numpy(positions)).numpy()]
         for layer in self._layers:
             states.append(layer(states[-1], lengths))
-        return np.concatenate([states[layer] for layer in layers], axis=1)
+        return np.concatenate([states[layer][:size] for layer in layers], axis=1)
 
 
 def _multiply(levels: Tensor, packed: Tensor, steps: Tensor, zeros: Tensor) -> Tensor:
