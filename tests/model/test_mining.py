@@ -65,3 +65,17 @@ def test_a_term_is_doubted_if_most_of_its_mentions_go_untagged(marked):
     examples = marked("[防治][油松]1", "[防治][油松]2", "[防治][白蛾]3", "美国[白蛾][侧柏]")
     tagged = marked("[防治][油松]1", "防治[油松]2", "防治[白蛾]3", "[美国白蛾]侧柏")
     assert mining.doubt(examples, tagged.names) == [mining.Name("防治", "A", 3, 0.333)]
+
+
+@pytest.mark.parametrize(
+    ("kinds", "expected"),
+    [
+        ([PARTIAL, COMPLETE], ["美国白蛾", "白蛾"]),
+        ([MATCHED, COMPLETE], ["白蛾", "白蛾"]),
+        ([PARTIAL, MATCHED], ["白蛾", "白蛾"]),
+    ],
+)
+def test_one_enclosing_span_replaces_only_the_weakest_imported_labels(marked, kinds, expected):
+    examples = marked("美国[白蛾]和油松", "见美国[白蛾]", kinds=kinds)
+    result = mining.with_enclosing(examples, marked("[美国白蛾]和[油松]", "见[美国白蛾]").names)
+    assert result.strings(result.names) == expected

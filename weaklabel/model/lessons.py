@@ -43,7 +43,7 @@ def swap(
     names = examples.names
     alone = ~examples.continuing[names.starts] & ~np.append(examples.continuing, False)[names.ends]
     old = names[alone & (random.random(len(names)) < share)]
-    new = [pools[number][random.integers(len(pools[number]))] for number in old.types.tolist()]
+    new = [pools[number][int(random.integers(len(pools[number])))] for number in old.types.tolist()]
     copies = np.ones(len(examples.text), np.int64)
     copies[ranges(old.starts, old.ends)] = 0
     copies[old.starts] = list(map(len, new))

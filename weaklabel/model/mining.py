@@ -83,12 +83,23 @@ def with_mined(examples: Examples, names: Sequence[Name]) -> Examples:
     """With the names labelled wherever they lie in unknown text or enclose a dictionary match."""
     starts, ends, terms = _occurrences(examples, [name.name for name in names], chosen=True)
     yields = examples.unknown.copy()
-    matched = examples.names[examples.kinds_at(examples.names.starts) < PARTIAL]
+    matched = examples.names[_is_weak(examples)]
     yields[ranges(matched.starts, matched.ends)] = True
     firm = np.append(0, np.cumsum(~yields))
     types = np.array([examples.types.index(name.type) for name in names], np.int64)[terms]
     fits = _cuts_no_name(examples, starts, ends) & (firm[starts] == firm[ends])
     return examples.with_names(Found(starts, ends, types, np.ones(len(starts)))[fits])
+
+
+def with_enclosing(examples: Examples, found: Found) -> Examples:
+    """With each found span in place of the imported partial labels that it encloses.
+
+    Such labels went through no joining rule, so many of them are pieces of a longer name.
+    """
+    names = examples.names
+    pieces = _is_weak(examples) & (examples.kinds_at(names.starts) == PARTIAL) & found.enclose(names.starts, names.ends)
+    wholes = found[np.unique(np.searchsorted(found.starts, names.starts[pieces], side="right") - 1)]
+    return examples.with_names(wholes[_cuts_no_name(examples, wholes.starts, wholes.ends)])
 
 
 def labelled_share(examples: Examples) -> float:
@@ -110,7 +121,7 @@ def labelled_share(examples: Examples) -> float:
 def disputed(examples: Examples) -> Flags:
     """Which of `examples.names` are matches of a term that the complete sentences mostly label otherwise."""
     names = examples.names
-    weak = examples.kinds_at(names.starts) < PARTIAL
+    weak = _is_weak(examples)
     strings = examples.strings(names)
     types = {string: kind for string, kind, match in zip(strings, names.types.tolist(), weak, strict=True) if match}
     terms = [string for string in types if _is_term(string, 1)]
@@ -130,6 +141,11 @@ def _neighbours(examples: Examples, spans: Found) -> Iterator[tuple[int, str, in
     close = (spans.starts[1:] - spans.ends[:-1] <= 1) & (np.diff(spans.types) == 0) & (np.diff(sentences) == 0)
     for row in np.flatnonzero(close).tolist():
         yield row, examples.text[spans.ends[row] : spans.starts[row + 1]], int(spans.types[row])
+
+
+def _is_weak(examples: Examples) -> Flags:
+    """Which of `examples.names` may be wrong: matches or, with none, partial labels, which may be another tool's."""
+    return examples.kinds_at(examples.names.starts) <= min(examples.kinds.min(), PARTIAL)
 
 
 def _is_term(string: str, shortest: int = 2) -> bool:

@@ -114,7 +114,7 @@ def _scout(
             job.record.update(missed=round(missed, 3), doubted_names=list(map(asdict, mining.doubt(examples, found))))
         # The more the labels cover, the likelier that a name they lack is none.
         names = [name for name in mining.mine(examples, found) if recipe.mine and name.confidence >= 0.7 * (1 - missed)]
-        enriched = mining.with_mined(examples, names)
+        enriched = mining.with_enclosing(mining.with_mined(examples, names), found)
     job.record["new_names"] = list(map(asdict, names))
     log.info("Added %s names that recur.", f"{len(names):,}")
     marginals = scout.marginals(torch.where(_allowed(enriched, labels), emissions, -torch.inf), lengths)

@@ -29,7 +29,8 @@ class Found:
     @classmethod
     def joined(cls, parts: Sequence[Found]) -> Found:
         nothing = np.zeros(0, np.int64)
-        return cls(*(np.concatenate([nothing, *(getattr(part, f.name) for part in parts)]) for f in fields(cls)))
+        columns: list[Any] = [np.concatenate([nothing, *(getattr(p, f.name) for p in parts)]) for f in fields(cls)]
+        return cls(*columns)
 
     def __len__(self) -> int:
         return len(self.starts)
