@@ -19,6 +19,7 @@ def rows(path):
 
 def test_ray_gives_the_local_rows_although_a_worker_dies(cli, sample, sample_lattices, tiny_model, monkeypatch):
     save_model(tiny_model, "model")
+    monkeypatch.setenv("WEAKLABEL_PRECISION", "float32")  # Only that is promised to be exact.
     notes = Path("notes").resolve()
     notes.mkdir()
 

@@ -41,7 +41,7 @@ def test_the_demo_runs(cli, folder):
     lines = re.findall(r"\$\(BIN\)/weaklabel (.*)", (ROOT / "Makefile").read_text("utf-8"))
     *_, scores, tagged = (cli(*shlex.split(line)) for line in lines)
     assert "Dict-Matched" in scores.out
-    assert any(record["entities"] for record in tagged.records())
+    assert [record["text"] for record in tagged.records()] == Path("new.txt").read_text("utf-8").splitlines()
 
 
 def test_the_examples_of_rules_and_rewrites_work(cli):

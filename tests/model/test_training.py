@@ -147,3 +147,10 @@ def test_a_student_follows_its_teacher(cli, sample, sample_model):
     assert student.tagger.network.kind == "compact"
     assert weaklabel.evaluate("teacher.jsonl", student).f1 > 0.9
     assert "also an input" in cli("distill", text, "--model", "small", "-o", "small", fails=True).err
+
+
+@pytest.mark.parametrize("rows", ["", "水稻\tPLANT\t?\t2\t0.00\tdoubted\t水稻\n"])
+def test_a_sheet_with_nothing_to_add_changes_nothing(cli, rows):
+    sheet = write("suggestions.tsv", "term\ttype\tkeep\tcount\tconfidence\treason\texample\n" + rows)
+    cli("annotate", write("c.txt", "水稻"), "--dict", "builtin:plants", "--dict", sheet)
+    assert [entity["label"] for entity in cli("export").records()[0]["entities"]] == ["PLANT"]

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from weaklabel.errors import UserError
+from weaklabel.lexicon.headers import find_columns
 from weaklabel.lexicon.raw_names import RAW_LINE, split_names
 from weaklabel.lexicon.sheets import Sheet, header_columns, is_kept, read_sheets
 from weaklabel.lexicon.types import BLOCKED, type_name
 from weaklabel.limits import MAX_TERM_LENGTH
 from weaklabel.progress import log
-from weaklabel.text.tables import unguard_cell
+from weaklabel.text.tables import read_rows, unguard_cell
 
 _NUMBER = re.compile(r"[0-9][0-9.,]*(-.*)?")
 _BUILD_HINT = "`weaklabel dict build` turns a raw list into a dictionary."
@@ -31,7 +33,7 @@ def read_entries(path: Path | str, type: str | None = None, encoding: str | None
     """Read a dictionary, with its terms as written. `type`, if given, types every row except those of type O."""
     forced = None if type is None else type_name(type)
     entries = [entry for sheet in read_sheets(path, encoding) for entry in _entries(sheet, forced, path)]
-    if not entries:
+    if not entries and not _is_review(path, encoding):
         raise UserError("the dictionary has no terms. Write one on each line.", path)
     if [entry.term for entry in entries[:3]] in (["0", "1", "2"], ["1", "2", "3"]) and (
         forced or len({entry.type for entry in entries[:3]}) == 3
@@ -110,3 +112,8 @@ def _term_fault(term: str) -> str:
     if len(term) > MAX_TERM_LENGTH:
         return f"the term is longer than the limit of {MAX_TERM_LENGTH} characters. Is this file a word list?"
     return "the term holds a tab or a line break. Write one term in a cell, and look for a stray quote."
+
+
+def _is_review(path: Path | str, encoding: str | None) -> bool:
+    """A sheet from `suggest` may have nothing to add, and the command that it printed must still run."""
+    return any("keep" in find_columns(cells) for _, cells in islice(read_rows(path, encoding), 1))

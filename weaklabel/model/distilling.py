@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,10 @@ def distill(
     if not len(reading.found):
         raise UserError("the model finds no entity in this text, so there is nothing to learn. Give it other text.")
     examples = Examples.of(reading.examples.sentences, reading.found, teacher.types).filled()
-    job = Job(examples, teacher.labeller, CompactNetwork.kind, choose_device(device), seed, decoding=teacher.decoding)
+    # Many passes over fixed labels leave the student surer of new names than its teacher, and less often right.
+    old = teacher.decoding
+    decoding = replace(old, bonus=old.bonus + 2, start=old.start - 2, temperature=2 * old.temperature)
+    job = Job(examples, teacher.labeller, CompactNetwork.kind, choose_device(device), seed, decoding=decoding)
     job.record.update({key: teacher.record[key] for key in ("doubted_names",) if key in teacher.record})
     run_job(job, "distill", lambda job: _learn(job, teacher), output, started)
     return load_model(output, device)

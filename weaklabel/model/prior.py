@@ -12,7 +12,7 @@ from torch import Tensor
 from weaklabel.lattice.labels import LabelSet, opens
 from weaklabel.model import lessons, mining
 from weaklabel.model.decoding import Decoding
-from weaklabel.model.examples import Examples
+from weaklabel.model.examples import COMPLETE, MATCHED, Examples
 from weaklabel.model.job import Job
 from weaklabel.model.loop import Objective, Schedule
 from weaklabel.model.pretrained import Encoder, PretrainedNetwork
@@ -52,14 +52,15 @@ RECIPE = Recipe()
 
 
 def prior(job: Job, recipe: Recipe = RECIPE) -> Tagger:
-    disputed = job.examples.names[mining.disputed(job.examples)]
+    share = mining.labelled_share(job.examples[np.flatnonzero(job.examples.kinds != COMPLETE)])
+    # Labels that are missing at random were made one by one, so one mention says nothing against another.
+    disputed = job.examples.names[mining.disputed(job.examples) & (share >= _RANDOM_BELOW)]
     examples = job.examples.without_names(disputed)
     labels = LabelSet(examples.types, "BIES")
     tagger = job.new_tagger(labels)
     encoder = tagger.network.encoder if isinstance(tagger.network, PretrainedNetwork) else None
-    caution = -1.0
+    caution, trusted = -1.0, True
 
-    share = mining.labelled_share(examples)
     if not examples.unknown.any():
         log.info("The labels are complete.")
         log_g, caution = _start_weights(examples, labels, 0), 0
@@ -72,10 +73,11 @@ def prior(job: Job, recipe: Recipe = RECIPE) -> Tagger:
         log_g = _start_weights(examples, labels, min(recipe.start, math.log(missed)))
         log_g += recipe.sharpness * marginals.clamp(min=1e-6).log()
         caution += math.log(missed) - 0.5
+        trusted = bool((examples.kinds == MATCHED).any())  # Another tool's matches are often pieces of names.
     else:
         log_g = _start_weights(examples, labels, recipe.start)
     distrusted = tuple(dict.fromkeys(job.examples.strings(disputed)))
-    job.decoding = Decoding(_MATCH - caution, distrusted, caution, _TEMPERATURE)
+    job.decoding = Decoding(_MATCH - caution if trusted else 0.0, distrusted, caution, _TEMPERATURE)
     if encoder:
         encoder.tune_upper_half()
     else:

@@ -26,7 +26,8 @@ class Component:
         self.name, self.folder, self.min_score, self.device = name, folder, min_score, device
 
     @cached_property
-    def model(self) -> Model:
+    def _model(self) -> Model:
+        # Not `model`: spaCy probes for that attribute, which would load it too early.
         # spaCy imports this module for every pipeline, and a saved one names its folder only after it is built.
         from weaklabel.model.folder import load_model
 
@@ -37,7 +38,7 @@ class Component:
 
     def pipe(self, stream: Iterable[Any], *, batch_size: int = 256) -> Iterator[Any]:
         for docs in minibatch(stream, batch_size):
-            tagged = self.model.tag([Document("", doc.text) for doc in docs], self.min_score)
+            tagged = self._model.tag([Document("", doc.text) for doc in docs], self.min_score)
             for doc, document in zip(docs, tagged, strict=True):
                 self._add(doc, document.entities)
                 yield doc
@@ -45,11 +46,11 @@ class Component:
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         from weaklabel.model.folder import save_model
 
-        save_model(self.model, path)
+        save_model(self._model, path)
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> Self:
         self.folder = Path(path).resolve()
-        vars(self).pop("model", None)
+        vars(self).pop("_model", None)
         return self
 
     def _add(self, doc: Any, entities: Sequence[Entity]) -> None:
