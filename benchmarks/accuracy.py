@@ -18,6 +18,7 @@ import numpy as np
 
 import weaklabel
 from weaklabel.formats.jsonl import write_jsonl
+from weaklabel.model.decoding import Decoding
 from weaklabel.model.prior import RECIPE, prior
 from weaklabel.model.training import METHODS
 from weaklabel.outputs import text_output
@@ -48,7 +49,8 @@ ABLATIONS = {
 }
 RUNS = [
     *BENCHMARKS,
-    *(f"autoie/{variant}" for variant in [*ABLATIONS, "seed-1", "seed-2", "distilled"]),
+    *(f"autoie/{variant}" for variant in [*ABLATIONS, "plain-decoding", "seed-1", "seed-2", "distilled"]),
+    "agcner/plain-decoding",
     "agcner/distilled",
     "youku/complete-200",
 ]
@@ -76,6 +78,9 @@ def make_model(run: str, options: argparse.Namespace) -> weaklabel.Model:
     data = options.data / benchmark.folder
     if (work / "model").exists():
         return weaklabel.load_model(work / "model")
+    if variant == "plain-decoding":
+        work.mkdir(parents=True, exist_ok=True)
+        return replace(make_model(name, options), decoding=Decoding())
     if variant == "distilled":
         return weaklabel.distill(data / "corpus.txt", work / "model", make_model(name, options))
     METHODS.update({key: partial(prior, recipe=recipe) for key, recipe in ABLATIONS.items()})
@@ -83,7 +88,6 @@ def make_model(run: str, options: argparse.Namespace) -> weaklabel.Model:
         lattices(benchmark, variant, data, work),
         work / "model",
         method=variant if variant in ABLATIONS else "prior",
-        encoder="bilstm" if variant == "bilstm" else None,
         seed=int(variant.removeprefix("seed-")) if variant.startswith("seed-") else 0,
     )
 
