@@ -79,3 +79,8 @@ def test_one_enclosing_span_replaces_only_the_weakest_imported_labels(marked, ki
     examples = marked("美国[白蛾]和油松", "见美国[白蛾]", kinds=kinds)
     result = mining.with_enclosing(examples, marked("[美国白蛾]和[油松]", "见[美国白蛾]").names)
     assert result.strings(result.names) == expected
+
+
+def test_unlabelled_spans_are_added_only_where_nothing_is_known(marked):
+    result = mining.with_unlabelled(marked("美国[白蛾]和油松"), marked("[美国白蛾]和{油松}").names)
+    assert names_of(result) == [("白蛾", "A"), ("油松", "B")]

@@ -102,6 +102,12 @@ def with_enclosing(examples: Examples, found: Found) -> Examples:
     return examples.with_names(wholes[_cuts_no_name(examples, wholes.starts, wholes.ends)])
 
 
+def with_unlabelled(examples: Examples, found: Found) -> Examples:
+    """With each found span that lies wholly in unknown text."""
+    known = np.append(0, np.cumsum(~examples.unknown))
+    return examples.with_names(found[known[found.starts] == known[found.ends]])
+
+
 def labelled_share(examples: Examples) -> float:
     """Given one labelled mention of a name, the chance that another is labelled: near 1 for dictionary matches."""
     # Shorter strings are too often ordinary words as well.

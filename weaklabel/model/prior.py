@@ -25,6 +25,8 @@ _is_clause_mark = CharacterSet(lambda character: character in ',。;:!?、《》
 _RANDOM_BELOW = 0.75
 """If a labelled name's other mentions are labelled less often than this, labels are missing at random."""
 _SCOUT_BATCH, _SCOUT_STEPS = 32, 600
+_FEW = 500
+"""Fewer labelled mentions than this are outvoted by the unlabelled ones, unless those weigh less."""
 _MATCH = 2.0
 """What a dictionary match adds to a span's log score in prediction."""
 _TEMPERATURE = 2.0
@@ -101,11 +103,16 @@ def _scout(
     items, lengths = frozen_states(encoder, examples.sentences), examples.lengths
     epochs = min(_SCOUT_STEPS * _SCOUT_BATCH / len(items), 20)
     enriched, missed = examples, 1.0
-    for number, (start, decay) in enumerate(recipe.rounds, 1):
+    few = len(examples.names) < _FEW
+    # With few labels, further rounds only feed on the first one's mistakes.
+    rounds = (
+        [(recipe.rounds[0][0] * (len(examples.names) / _FEW) ** 1.8, recipe.rounds[0][1])] if few else recipe.rounds
+    )
+    for number, (start, decay) in enumerate(rounds, 1):
         scout = Tagger(ScoutNetwork(items[0][0].shape[1], labels.tags).to(job.device), labels)
         log_g = _start_weights(enriched, labels, min(start, math.log(missed)))
         schedule = Schedule(epochs, _SCOUT_BATCH, decay=decay, anneal=True)
-        stage = f"Scouting {number} of {len(recipe.rounds)}"
+        stage = f"Scouting {number} of {len(rounds)}"
         job.fit(stage, scout, items, lengths, Objective(_allowed(enriched, labels), log_g), schedule)
         emissions = scout.emissions(items, lengths)
         found = mining.rejoin(examples, scout.decode(emissions, lengths))
@@ -117,6 +124,8 @@ def _scout(
         # The more the labels cover, the likelier that a name they lack is none.
         names = [name for name in mining.mine(examples, found) if recipe.mine and name.confidence >= 0.7 * (1 - missed)]
         enriched = mining.with_enclosing(mining.with_mined(examples, names), found)
+    if few and missed > 0.5:  # Little recurs, and so unsure a scout's marginals would lead the tagger to O.
+        enriched = mining.with_unlabelled(enriched, found)
     job.record["new_names"] = list(map(asdict, names))
     log.info("Added %s names that recur.", f"{len(names):,}")
     marginals = scout.marginals(torch.where(_allowed(enriched, labels), emissions, -torch.inf), lengths)
