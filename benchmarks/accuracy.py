@@ -18,11 +18,11 @@ import numpy as np
 
 import weaklabel
 from weaklabel.formats.jsonl import write_jsonl
+from weaklabel.io.outputs import text_output
 from weaklabel.model.decoding import Decoding
-from weaklabel.model.prior import RECIPE, prior
-from weaklabel.model.training import METHODS
-from weaklabel.outputs import text_output
 from weaklabel.report.scores import renamed, score
+from weaklabel.training.methods.prior import RECIPE, prior
+from weaklabel.training.methods.registry import METHODS
 
 
 @dataclass(frozen=True)

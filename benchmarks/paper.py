@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from weaklabel.api.run import Runner
 from weaklabel.errors import UserError
-from weaklabel.pipeline.running import Runner
 from weaklabel.pipeline.schema import Experiment
 
 SYSTEMS = {

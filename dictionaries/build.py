@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from weaklabel.lexicon.building import BuiltDictionary, build_dictionary
+from weaklabel.api.build_dictionary import build_dictionary
+from weaklabel.lexicon.building import BuiltDictionary
 
 HERE = Path(__file__).resolve().parent
 

@@ -135,7 +135,7 @@ def tiny_model(tiny_encoder):
 
     from weaklabel.lattice.labels import LabelSet
     from weaklabel.lexicon.labeller import Labeller
-    from weaklabel.model.pretrained import Encoder, PretrainedNetwork
+    from weaklabel.model.networks.pretrained import Encoder, PretrainedNetwork
     from weaklabel.model.tagger import Tagger
 
     labels = LabelSet(("PEST", "PLANT"))

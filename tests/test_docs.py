@@ -18,7 +18,7 @@ def blocks(page):
 @pytest.fixture
 def folder(cli, sample, tiny_encoder, monkeypatch):
     """A folder with a part of the sample, and a default encoder that needs no download."""
-    monkeypatch.setattr("weaklabel.model.training.DEFAULT_ENCODER", str(tiny_encoder))
+    monkeypatch.setattr("weaklabel.api.train.DEFAULT_ENCODER", str(tiny_encoder))
     shutil.copytree(sample, ".", dirs_exist_ok=True)
     Path("corpus.txt").write_bytes(b"\n".join(Path("corpus.txt").read_bytes().split(b"\n")[:40]))
     shutil.copytree(".", "pipelines/sample")

@@ -7,7 +7,7 @@ import pytest
 
 import weaklabel
 from weaklabel.lattice import store
-from weaklabel.model import folder
+from weaklabel.model import storage
 
 FIXTURES = Path(__file__).parent / "fixtures"
 MODELS = sorted(FIXTURES.glob("model-*"))
@@ -16,7 +16,7 @@ LATTICES = sorted(FIXTURES.glob("lattices-*.parquet"))
 
 def test_every_version_has_a_fixture():
     assert {int(path.stem.split("-")[1]) for path in LATTICES} == set(range(1, store.FORMAT_VERSION + 1))
-    assert {int(path.name.split("-")[1]) for path in MODELS} == set(range(1, folder.FORMAT_VERSION + 1))
+    assert {int(path.name.split("-")[1]) for path in MODELS} == set(range(1, storage.FORMAT_VERSION + 1))
 
 
 @pytest.mark.parametrize("path", LATTICES, ids=lambda path: path.name)

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pytest
 
 from weaklabel import UserError, limits
-from weaklabel.parallel import Engine
+from weaklabel.runtime.engine import Engine
 from weaklabel.text import patterns
 
 CAPPED = """

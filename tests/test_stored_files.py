@@ -17,8 +17,8 @@ import weaklabel
 from weaklabel import UserError, limits
 from weaklabel.lattice.labels import LabelSet
 from weaklabel.lattice.store import LatticeFile
-from weaklabel.model.examples import read_examples
-from weaklabel.model.folder import save_model
+from weaklabel.model.storage import save_model
+from weaklabel.training.examples import read_examples
 
 
 @pytest.fixture(scope="module")

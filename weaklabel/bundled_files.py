@@ -1,7 +1,5 @@
 """Where the dictionaries and pipelines that ship with weaklabel are."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent

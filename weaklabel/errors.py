@@ -1,7 +1,5 @@
 """The one error type for users' mistakes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike

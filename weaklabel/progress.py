@@ -1,7 +1,5 @@
 """How library code tells people what it is doing: through the `weaklabel` logger."""
 
-from __future__ import annotations
-
 import logging
 import time
 

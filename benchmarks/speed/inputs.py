@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
 
-from weaklabel.lexicon.dictionary import dictionary_files
+from weaklabel.lexicon.files.sources import dictionary_files
 
 
 @dataclass

@@ -18,9 +18,9 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from weaklabel import PartialCRF
 from weaklabel.lattice.labels import LabelSet
-from weaklabel.model.bilstm import WordNetwork
-from weaklabel.model.loop import Batch, Objective, Schedule, fit
+from weaklabel.model.networks.bilstm import WordNetwork
 from weaklabel.model.tagger import Tagger
+from weaklabel.training.loop import Batch, Objective, Schedule, fit
 
 HEADINGS = "Work", "weaklabel", "Peer", "Its time", "Ratio"
 _SENTENCES = 2000

@@ -12,7 +12,7 @@ from inputs import Inputs
 from timing import HERE, WEAKLABEL, timed
 
 import weaklabel
-from weaklabel.model.pretrained import PretrainedNetwork
+from weaklabel.model.networks.pretrained import PretrainedNetwork
 
 HEADINGS = "Instructions", "Tool", "One line", "Whole process", "Characters/s after start-up", "F1"
 

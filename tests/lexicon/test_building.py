@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weaklabel import UserError, build_dictionary
-from weaklabel.lexicon.entries import read_entries
-from weaklabel.lexicon.raw_names import parse_cell
+from weaklabel.lexicon.files.entries import read_entries
+from weaklabel.lexicon.files.raw_names import parse_cell
 
 
 @pytest.fixture

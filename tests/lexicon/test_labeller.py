@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weaklabel import Document, UserError
-from weaklabel.lexicon.dictionary import WordList
+from weaklabel.lexicon.files.sources import WordList
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.lexicon.rules import RuleSet
 from weaklabel.text.normalizer import Normalizer

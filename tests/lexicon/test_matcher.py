@@ -38,15 +38,15 @@ def backward(found, low, high):
 def plain_match(terms, text):
     found = plain_occurrences(terms, text)
     borders = [place for place in range(len(text) + 1) if not any(start < place < end for start, end in found)]
-    chosen, rivals = [], []
+    chosen, alternatives = [], []
     for low, high in pairwise(borders):
         winner, loser = sorted(
             [backward(found, low, high), list(forward(found, low, high))],
             key=lambda segments: (len(segments), sum(end - start == 1 for start, end in segments)),
         )
         chosen += [segment for segment in winner if segment in found]
-        rivals += [segment for segment in loser if segment in found and segment not in winner]
-    return chosen, rivals
+        alternatives += [segment for segment in loser if segment in found and segment not in winner]
+    return chosen, alternatives
 
 
 def places(matches, terms, text):
@@ -67,7 +67,7 @@ def test_agrees_with_plain_forward_and_backward_matching(alphabet, data):
 
 
 @pytest.mark.parametrize(
-    ("terms", "text", "chosen", "rivals"),
+    ("terms", "text", "chosen", "alternatives"),
     [
         (["甲乙丙", "丙丁"], "甲乙丙丁", ["甲乙丙"], ["丙丁"]),
         (["甲乙丙", "甲乙", "丙丁"], "甲乙丙丁", ["甲乙", "丙丁"], ["甲乙丙"]),
@@ -79,9 +79,9 @@ def test_agrees_with_plain_forward_and_backward_matching(alphabet, data):
     ],
     ids=["fewer segments", "fewer singles", "backward", "apart", "Latin words", "decimals", "no terms"],
 )
-def test_choices(terms, text, chosen, rivals):
+def test_choices(terms, text, chosen, alternatives):
     found = Matcher(terms).match(Text(to_codes(text + "\n")))
-    assert [[terms[number] for number in matches.terms] for matches in found] == [chosen, rivals]
+    assert [[terms[number] for number in matches.terms] for matches in found] == [chosen, alternatives]
 
 
 def test_a_long_chain_of_overlapping_matches():

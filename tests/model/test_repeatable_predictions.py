@@ -6,8 +6,8 @@ import pytest
 
 import weaklabel
 from weaklabel import Corpus, Document
-from weaklabel.model import predicting
-from weaklabel.model.folder import save_model
+from weaklabel.model import predictor
+from weaklabel.model.storage import save_model
 
 
 @pytest.fixture(scope="module")
@@ -67,5 +67,5 @@ def test_workers_change_nothing(tiny_model, documents, tmp_path, monkeypatch):
     save_model(tiny_model, tmp_path / "model")
     corpus = Corpus.from_texts(document.text for document in documents)
     expected = list(weaklabel.predict(corpus, tmp_path / "model", device="cpu"))
-    monkeypatch.setattr(predicting, "_BATCH_CHARACTERS", 500)
+    monkeypatch.setattr(predictor, "_BATCH_CHARACTERS", 500)
     assert list(weaklabel.predict(corpus, tmp_path / "model", workers=2, device="cpu")) == expected

@@ -13,7 +13,7 @@ import pytest
 import weaklabel
 from weaklabel import Corpus, Document, Entity
 from weaklabel.report.charts import Bar, bar_chart, line_chart
-from weaklabel.report.training import write_training_report
+from weaklabel.report.training_page import write_training_report
 
 MARKUP = '<img src=x onerror="alert(1)">'
 SVG = "{http://www.w3.org/2000/svg}"

@@ -10,7 +10,7 @@ from openpyxl.utils.escape import unescape
 
 import weaklabel
 from weaklabel import Corpus, UserError, limits
-from weaklabel.model import predicting
+from weaklabel.model import predictor
 
 PAPERS = pd.DataFrame(
     {
@@ -43,7 +43,7 @@ def read(path):
 
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(predicting, "_BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(predictor, "_BATCH_CHARACTERS", 1)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet"])

@@ -3,18 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weaklabel.text.characters import slices
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.sentences import LONGEST, split_sentences
+from weaklabel.text.spans import Spans
 
 NORMALIZER = Normalizer.load()
 
 
 def split(texts, spans=(), keep_whole=0):
     text = NORMALIZER(texts)
-    sentences = split_sentences(text, *np.array(spans, np.int64).reshape(-1, 2).T, keep_whole)
+    sentences = split_sentences(text, Spans(*np.array(spans, np.int64).reshape(-1, 2).T), keep_whole)
     result = [[] for _ in texts]
-    for document, piece in zip(sentences.documents, slices(text.string, sentences.starts, sentences.ends), strict=True):
+    for document, piece in zip(text.document_at(sentences.starts), sentences.strings(text.string), strict=True):
         result[document].append(piece)
     return result
 

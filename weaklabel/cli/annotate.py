@@ -8,14 +8,18 @@ import weaklabel
 from weaklabel.cli.options import (
     FORESTRY,
     LATTICES,
+    Address,
     Dictionaries,
     Encoding,
+    EngineName,
     Rewrites,
     Rules,
+    ShardSize,
+    SkipBad,
     Sources,
     TextColumn,
+    Workers,
 )
-from weaklabel.cli.scaling import Address, EngineName, ShardSize, SkipBad, Workers
 
 
 def annotate(

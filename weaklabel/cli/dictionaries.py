@@ -51,7 +51,7 @@ def check(
     encoding: Encoding = None,
 ) -> None:
     """List type conflicts, colliding spellings, single characters and everyday words."""
-    from weaklabel.lexicon.checking import ADVICE
+    from weaklabel.api.check_dictionaries import ADVICE
 
     given = [*(files or []), *(dictionaries or [])]
     findings = weaklabel.check_dictionaries(given, rewrites=rewrites, encoding=encoding)

@@ -13,8 +13,9 @@ import typer
 from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, improve, predict, run, train
 from weaklabel.cli.printing import Messages
 from weaklabel.errors import UserError
-from weaklabel.outputs import write_errors
+from weaklabel.io.outputs import write_errors
 from weaklabel.progress import log
+from weaklabel.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(annotate.annotate)
@@ -34,9 +35,7 @@ app.add_typer(dictionaries.app, name="dict")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(version("weaklabel"))
+        print(__version__)
         raise typer.Exit
 
 

@@ -27,6 +27,13 @@ LatticeOutput = Annotated[Path, Option("--output", "-o", help="The lattice file 
 OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write. Default: standard output.")]
 TypeMap = Annotated[list[str] | None, Option("--map", metavar="FROM=TO", help="Rename a type. Repeatable.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Workers = Annotated[
+    int | None, Option(min=1, help="The number of processes. Default: 1, or on Ray one for every core.")
+]
+EngineName = Annotated[str, Option("--engine", help="local, or ray to spread the work with Ray Data.")]
+Address = Annotated[str | None, Option(help="A running Ray cluster, as HOST:PORT or auto. Default: start one here.")]
+ShardSize = Annotated[int | None, Option(min=1, help="The characters in each shard, with -o FOLDER.")]
+SkipBad = Annotated[bool, Option("--skip-bad", help="Put rows that cannot be read in OUTPUT.bad.jsonl, and go on.")]
 
 FORESTRY = "builtin:forestry"
 LATTICES = Path("lattices.parquet")

@@ -6,8 +6,19 @@ from typing import Annotated
 from typer import Option
 
 import weaklabel
-from weaklabel.cli.options import MODEL, Device, Encoding, ModelFolder, Sources, TextColumn
-from weaklabel.cli.scaling import Address, EngineName, ShardSize, SkipBad, Workers
+from weaklabel.cli.options import (
+    MODEL,
+    Address,
+    Device,
+    Encoding,
+    EngineName,
+    ModelFolder,
+    ShardSize,
+    SkipBad,
+    Sources,
+    TextColumn,
+    Workers,
+)
 
 
 def predict(

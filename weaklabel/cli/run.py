@@ -22,9 +22,9 @@ def run(
     device: Device = None,
 ) -> None:
     """Annotate, train, evaluate and report as a pipeline file says. What has not changed is skipped."""
+    from weaklabel.io.settings import locate
+    from weaklabel.io.text_files import read_text
     from weaklabel.pipeline.summary import summary_table
-    from weaklabel.text.decoding import read_text
-    from weaklabel.text.settings import locate
 
     if show:
         print(read_text(locate(pipeline, "pipelines")), end="")

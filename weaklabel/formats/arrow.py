@@ -1,13 +1,11 @@
 """Documents with entities as Arrow batches: what `predict` passes between processes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import fields
 
 import pyarrow as pa
 
-from weaklabel.text.document import Document, Entity
+from weaklabel.document import Document, Entity
 
 _COLUMN_TYPES = pa.int32(), pa.int32(), pa.string(), pa.string(), pa.float64(), pa.string()
 ENTITY = pa.struct(zip((field.name for field in fields(Entity)), _COLUMN_TYPES, strict=True))

@@ -1,15 +1,13 @@
 """The checks that every labelled document from a user's file goes through."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
+from weaklabel.document import Document, Entity
 from weaklabel.errors import UserError
 from weaklabel.lexicon.types import BLOCKED, type_name
-from weaklabel.text.document import Document, Entity
 
 
 def stated_entity(start: Any, end: Any, label: Any, text: Any = "", score: Any = None, canonical: Any = None) -> Entity:

@@ -1,7 +1,5 @@
 """CoNLL: a token and its tag on each line, and a blank line after each sentence."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -9,14 +7,14 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TextIO
 
+from weaklabel.document import Document, Entity
 from weaklabel.errors import UserError
+from weaklabel.io.tables import heading_pattern
 from weaklabel.lexicon.types import BLOCKED, type_name
 from weaklabel.text.characters import is_chinese, to_codes
-from weaklabel.text.document import Document, Entity
 
 _TAG = re.compile(r"(?P<letter>[BIMESUL])(?:[-_](?P<type>.+))?|(?P<leading>.+)[-_](?P<last>[BIMES])|O|0", re.IGNORECASE)
-_TAG_HEADING = re.compile(r"(\w*[ _])?(tags?|labels?)|ner|bio|bioes|bmes|\w*(标签|标注|標籤)", re.IGNORECASE)
-_TOKEN_HEADING = re.compile(r"(token|word|char|character|text)s?|汉?字符?|单?词语?|文[本字]", re.IGNORECASE)
+_TOKEN_HEADING, _TAG_HEADING = heading_pattern("conll", "token"), heading_pattern("conll", "tag")
 _COMMENT = re.compile(r'"?-DOCSTART-|# .*=')
 _LINE_BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
 _QUOTED = '"(?:[^"]|"")*+"'

@@ -1,12 +1,10 @@
 """spaCy's DocBin, with one token for each character, as spaCy's Chinese pipeline has by default."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
+from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.lexicon.types import BLOCKED
-from weaklabel.text.document import Document
 
 
 def docbin_bytes(documents: Iterable[Document], complete: bool) -> bytes:

@@ -1,17 +1,15 @@
 """doccano's JSONL for sequence labelling. Its offsets count UTF-16 units, as a browser does."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TextIO
 
+from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.formats.checking import checked_document, stated_entity
 from weaklabel.formats.jsonl import json_line
-from weaklabel.text.document import Document
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 

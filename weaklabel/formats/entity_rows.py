@@ -1,14 +1,12 @@
 """Batches of documents as a table with one row per entity."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from weaklabel.formats.arrow import ENTITY, batch_documents
-from weaklabel.lattice.labelled import to_rows
+from weaklabel.lattice.documents import to_rows
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.rewrites import RewriteTable
 

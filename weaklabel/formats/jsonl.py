@@ -1,7 +1,5 @@
 """JSONL: one document on each line, with its entities. Also the JSON records of other tools."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,9 +7,9 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
+from weaklabel.document import Document, Entity
 from weaklabel.errors import UserError
 from weaklabel.formats.checking import checked_document, stated_entity
-from weaklabel.text.document import Document, Entity
 
 SHAPE = '{"text": "…", "entities": [{"start": 0, "end": 2, "label": "PEST"}]}'
 

@@ -1,17 +1,15 @@
 """Label Studio's tasks and labelling config. Its offsets count code points, as ours do."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from html import escape
 from typing import Any, TextIO
 
+from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.formats.checking import checked_document, stated_entity
 from weaklabel.formats.jsonl import json_line
-from weaklabel.text.document import Document
-from weaklabel.text.highlighting import type_colour
+from weaklabel.highlighting import type_colour
 
 _ID = "document_id"
 _UNREVIEWED = "left out because nobody submitted them"

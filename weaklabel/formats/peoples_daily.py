@@ -1,15 +1,13 @@
 """Text tagged `word/POS` in the manner of Peking University's People's Daily corpus."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
+from weaklabel.document import Document, Entity
 from weaklabel.errors import UserError
-from weaklabel.text.decoding import read_lines
-from weaklabel.text.document import Document, Entity
+from weaklabel.io.text_files import read_lines
 
 _TYPES = {"nr": "PERSON", "nrf": "PERSON", "nrg": "PERSON", "ns": "PLACE", "nt": "ORGANISATION"}
 # Some releases put `[` before a compound and its tag after it, and pinyin after a word: [中央/n 乐团{yue4}/n]nt.

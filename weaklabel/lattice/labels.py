@@ -1,7 +1,5 @@
 """Tags, and the sets of them that a lattice allows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

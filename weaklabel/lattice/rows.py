@@ -1,37 +1,15 @@
 """Laying a batch of documents out as lattice rows, one per sentence."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from weaklabel.lattice.columns import ORIGIN, PART, SCHEMA, SPAN, integers, optional_strings, struct_lists
+from weaklabel.io.arrow import integers, optional_strings, string_array, struct_lists
+from weaklabel.lattice.columns import ORIGIN, PART, SCHEMA, SPAN
 from weaklabel.text.characters import Ints, ranges, slices
-from weaklabel.text.corpus import string_array
 from weaklabel.text.normalizer import Normalized
-from weaklabel.text.sentences import Sentences
-
-
-@dataclass(frozen=True)
-class Marked:
-    """Labelled stretches in order, as offsets into the original text of a batch."""
-
-    starts: Ints
-    ends: Ints
-    labels: pa.Array
-
-
-@dataclass(frozen=True)
-class Origins:
-    """For each span, what made it and its canonical name; and the matches in joined spans, with the span of each."""
-
-    sources: pa.Array
-    canonicals: Sequence[str]
-    parts: Marked
-    owners: Ints
+from weaklabel.text.spans import Spans
 
 
 def fill(allowed: Ints, starts: Ints, ends: Ints, firsts: Ints, rests: Ints) -> None:
@@ -43,14 +21,20 @@ def fill(allowed: Ints, starts: Ints, ends: Ints, firsts: Ints, rests: Ints) -> 
 def lattice_rows(
     ids: pa.Array,
     text: Normalized,
-    sentences: Sentences,
-    spans: Marked,
-    origins: Origins,
+    sentences: Spans,
+    spans: Spans,
+    parts: Spans,
     allowed: Ints,
+    *,
+    types: Sequence[str],
+    sources: Sequence[str],
     values: Sequence[str],
 ) -> pa.RecordBatch:
-    """`allowed` holds an index into `values` for each normalised position."""
-    documents, count = sentences.documents, len(sentences.documents)
+    """`spans`, and the matches that are `parts` of them, are at original positions.
+
+    `allowed` holds an index into `values` for each normalised position.
+    """
+    documents, count = text.document_at(sentences.starts), len(sentences)
     numbers = np.arange(count) - np.searchsorted(documents, documents)
     starts = np.where(numbers == 0, text.original_bounds[documents], text.origin_starts[sentences.starts])
     # An imported span may begin with an invisible character, which then has to move to its sentence.
@@ -59,8 +43,13 @@ def lattice_rows(
     ends = np.minimum(np.append(starts[1:], len(text.original)), text.original_bounds[documents + 1] - 1)
 
     owners = np.searchsorted(starts, spans.starts, side="right") - 1
-    parts = struct_lists(PART, _placed(origins.parts, starts[owners[origins.owners]]), origins.owners, len(owners))
-    fields = [*_placed(spans, starts[owners]), origins.sources, optional_strings(origins.canonicals), parts]
+    wholes = spans.holding(parts.starts)
+    fields = [
+        *_columns(spans.shifted(-starts[owners]), types),
+        string_array(sources).take(integers(spans.sources)),
+        optional_strings(spans.canonicals.tolist()),
+        struct_lists(PART, _columns(parts.shifted(-starts[owners[wholes]]), types), wholes, len(spans)),
+    ]
     labels = pa.DictionaryArray.from_arrays(
         integers(np.delete(allowed, text.bounds[1:] - 1), np.int16), string_array(values), safe=False
     )
@@ -69,19 +58,19 @@ def lattice_rows(
         integers(numbers),
         integers(starts - text.original_bounds[documents]),
         string_array(slices(text.original, starts, ends)),
-        string_array(slices(text.string, sentences.starts, sentences.ends)),
+        string_array(sentences.strings(text.string)),
         _offset_maps(text, sentences, starts),
         struct_lists(SPAN, fields, owners, count),
-        pa.ListArray.from_arrays(integers(np.append(0, np.cumsum(sentences.ends - sentences.starts))), labels),
+        pa.ListArray.from_arrays(integers(np.append(0, np.cumsum(sentences.lengths))), labels),
     ]
     return pa.RecordBatch.from_arrays(columns, schema=SCHEMA)
 
 
-def _placed(marked: Marked, bases: Ints) -> list[pa.Array]:
-    return [integers(marked.starts - bases), integers(marked.ends - bases), marked.labels]
+def _columns(spans: Spans, types: Sequence[str]) -> list[pa.Array]:
+    return [integers(spans.starts), integers(spans.ends), string_array(types).take(integers(spans.types))]
 
 
-def _offset_maps(text: Normalized, sentences: Sentences, bases: Ints) -> pa.ListArray:
+def _offset_maps(text: Normalized, sentences: Spans, bases: Ints) -> pa.ListArray:
     """Only the characters that do not stand for the one original character after that of their predecessor."""
     expected = np.roll(text.origin_ends, 1)
     expected[sentences.starts] = bases

@@ -13,10 +13,11 @@ from typing import Any, Literal, get_args
 import pyarrow as pa
 
 from weaklabel.errors import UserError, damage_errors, refuse_newer
+from weaklabel.io.outputs import PathLike
+from weaklabel.io.parquet import open_parquet, read_batches, write_parquet
 from weaklabel.lattice.columns import SCHEMA
 from weaklabel.lexicon.labeller import Labeller
-from weaklabel.outputs import PathLike
-from weaklabel.shards import INDEX, open_parquet, read_batches, read_index, write_parquet
+from weaklabel.runtime.shards import INDEX, read_index
 
 FORMAT_VERSION = 1
 DEFAULT_LATTICES = "lattices.parquet"
@@ -58,7 +59,7 @@ class Header:
         return zlib.crc32(json.dumps(vars(self), sort_keys=True).encode())
 
 
-def write_rows(path: Path, batches: Iterable[pa.RecordBatch], header: Header | None = None) -> None:
+def write_lattices(path: Path, batches: Iterable[pa.RecordBatch], header: Header | None = None) -> None:
     """Write to `path` directly. Callers get it from `atomic_file`. A shard has no header."""
     schema = SCHEMA.with_metadata({_KEY: json.dumps(header.values())}) if header else SCHEMA
     # A single file is written again after each edit of a dictionary, and compressing its text takes a tenth longer.

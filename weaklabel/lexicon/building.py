@@ -1,29 +1,19 @@
-"""`dict build`: raw word lists to one clean dictionary."""
-
-from __future__ import annotations
+"""Cleaning and merging the names of raw word lists."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from weaklabel.bundled_files import bundled
-from weaklabel.errors import UserError
-from weaklabel.lexicon.dictionary import Dictionaries, DictionaryFile, dictionary_files
-from weaklabel.lexicon.raw_lists import read_raw_rows
+from weaklabel.io.text_files import read_lines
+from weaklabel.lexicon.files.raw_lists import read_raw_rows
+from weaklabel.lexicon.files.sources import DictionaryFile
 from weaklabel.lexicon.types import BLOCKED
 from weaklabel.limits import MAX_TERM_LENGTH
-from weaklabel.outputs import PathLike
-from weaklabel.progress import log
-from weaklabel.text.corpus import folder_files
-from weaklabel.text.decoding import read_lines
 from weaklabel.text.normalizer import Normalizer
-from weaklabel.text.rewrites import DEFAULT_REWRITES
-from weaklabel.text.tables import TABLE_FORMATS, write_rows
 
-_FORMATS = (".txt", ".dic", ".dict", *TABLE_FORMATS)
 _QUANTITY = re.compile(r"[0-9.]+ ?\w{1,2}/\w{1,2}")
 _SENTENCE_MARK = re.compile("[。！？：]")
 # A word in brackets after this many different names describes them, as in 二化螟（钻蛀性）.
@@ -54,7 +44,7 @@ class BuiltDictionary:
     dropped: list[Dropped]
 
 
-class _Name(NamedTuple):
+class ListedName(NamedTuple):
     term: str
     type: str
     canonical: str
@@ -63,60 +53,14 @@ class _Name(NamedTuple):
     line: int
 
 
-def build_dictionary(
-    lists: Dictionaries,
-    output: PathLike | None = None,
-    *,
-    column: str | int | None = None,
-    min_count: int = 0,
-    separate: bool = False,
-    dropped_output: PathLike | None = None,
-    rewrites: PathLike = DEFAULT_REWRITES,
-    encoding: str | None = None,
-) -> BuiltDictionary:
-    """Clean and merge word lists (files, folders or `TYPE=file`), and write them to `output`, if given.
-
-    The names of one row are aliases of the first, unless `separate` is set. Rows with a count below `min_count` are
-    dropped. Of the spellings that normalise alike, the first is kept.
-    """
-    files = [file for given in dictionary_files(lists) for file in _files(given)]
-    if output is not None and dropped_output is not None and Path(output).resolve() == Path(dropped_output).resolve():
-        raise UserError("the dictionary and the dropped names need two files. Choose another name.", output)
-    dropped: list[Dropped] = []
-    chosen = None if column is None else str(column)
-    names = [name for file in files for name in _names(file, chosen, min_count, separate, encoding, dropped)]
-    terms = _merge(names, Normalizer.load(rewrites), dropped)
-    order = {file.name: position for position, file in enumerate(files)}
-    dropped.sort(key=lambda row: (order[row.file], row.line))
-    _report_dropped(dropped)
-    if not terms:
-        raise UserError("no name is left. Choose the column that holds them with --column.", files[0].path)
-    inputs = [*(file.path for file in files), rewrites]
-    if dropped_output is not None:
-        write_rows(dropped_output, [Dropped._fields, *((*row[:3], str(row.line)) for row in dropped)], inputs)
-    if output is not None:
-        write_rows(output, [Term._fields, *terms], inputs)
-    types = ", ".join(f"{name} {count:,}" for name, count in Counter(term.type for term in terms).most_common(20))
-    aliases = sum(bool(term.canonical) for term in terms)
-    log.info("Kept %s terms (%s), of which %s are aliases.", f"{len(terms):,}", types, f"{aliases:,}")
-    return BuiltDictionary(terms, dropped)
-
-
-def _files(given: DictionaryFile) -> list[DictionaryFile]:
-    if not given.path.is_dir():
-        return [given]
-    folder = given.path.resolve().name
-    return [DictionaryFile(f"{folder}/{name}", path, given.type) for path, name in folder_files(given.path, _FORMATS)]
-
-
-def _names(
+def clean_names(
     file: DictionaryFile,
     column: str | None,
     min_count: int,
     separate: bool,
     encoding: str | None,
     dropped: list[Dropped],
-) -> Iterator[_Name]:
+) -> Iterator[ListedName]:
     for row in read_raw_rows(file.path, file.type, column, encoding):
         row_fault = row.fault or ("rare" if row.frequency is not None and row.frequency < min_count else "")
         main = row.canonical
@@ -125,7 +69,7 @@ def _names(
                 dropped.append(Dropped(name, fault, file.name, row.line))
                 continue
             canonical = "" if row.type == BLOCKED or main == name else main
-            yield _Name(name, row.type, canonical, row.source or file.name, file.name, row.line)
+            yield ListedName(name, row.type, canonical, row.source or file.name, file.name, row.line)
             if not separate:
                 main = main or name
 
@@ -142,7 +86,7 @@ def _fault(name: str) -> str:
     return "a sentence" if _SENTENCE_MARK.search(name) else ""
 
 
-def _merge(names: list[_Name], normalizer: Normalizer, dropped: list[Dropped]) -> list[Term]:
+def merge_names(names: list[ListedName], normalizer: Normalizer, dropped: list[Dropped]) -> list[Term]:
     keys = normalizer.strings([name.term for name in names])
     mains = list({name.canonical for name in names})
     main_keys = dict(zip(mains, normalizer.strings(mains), strict=True))
@@ -180,7 +124,7 @@ def _follow_aliases(kept: dict[tuple[str, str], Term], main_keys: dict[str, str]
         kept.update({place: kept[place]._replace(canonical=main) for place in trail - {last}})
 
 
-def _remarks(names: list[_Name], keys: list[str], main_keys: dict[str, str], normalizer: Normalizer) -> set[str]:
+def _remarks(names: list[ListedName], keys: list[str], main_keys: dict[str, str], normalizer: Normalizer) -> set[str]:
     """The normalised words that stand where aliases do, and are not names."""
     lines = read_lines(bundled("dictionaries/remarks.txt"), "utf-8")
     listed = normalizer.strings([word for line in lines if not line.startswith("#") for word in line.split()])
@@ -189,10 +133,3 @@ def _remarks(names: list[_Name], keys: list[str], main_keys: dict[str, str], nor
         if name.canonical:
             mains[key].add(main_keys[name.canonical])
     return {*listed, *(key for key, found in mains.items() if len(found) >= _NAMES_THAT_SHARE_A_REMARK)}
-
-
-def _report_dropped(dropped: list[Dropped]) -> None:
-    for reason, count in Counter(row.reason for row in dropped).most_common():
-        rows = [row for row in dropped if row.reason == reason][:3]
-        examples = "; ".join(f"{row.term[:40]!r} in {row.file}, line {row.line}" for row in rows)
-        log.info("Dropped %s (%s): %s%s", f"{count:,}", reason, examples, "; ..." if count > 3 else ".")

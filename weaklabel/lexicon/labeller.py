@@ -6,23 +6,24 @@ import base64
 import json
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import repeat
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from weaklabel import limits
-from weaklabel.lexicon.dictionary import Dictionaries, Dictionary, WordList, dictionary_files
-from weaklabel.lexicon.matcher import Matcher, Matches
+from weaklabel.document import Document
+from weaklabel.io.outputs import PathLike
+from weaklabel.lexicon.dictionary import Dictionary
+from weaklabel.lexicon.files.sources import Dictionaries, WordList, dictionary_files
+from weaklabel.lexicon.matcher import Matcher
 from weaklabel.lexicon.rules import DEFAULT_RULES, RuleSet
-from weaklabel.lexicon.spans import Spans
-from weaklabel.outputs import PathLike
-from weaklabel.text.characters import Ints, slices
-from weaklabel.text.document import Document, Entity
-from weaklabel.text.normalizer import Normalized, Normalizer
+from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.patterns import Text
+from weaklabel.text.positions import with_entities
 from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
+from weaklabel.text.spans import Spans
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,15 @@ class Labelling:
 
     spans: Spans
     """After the rules. Blocked phrases are among them."""
-    matches: Matches
+    matches: Spans
     """Before the rules."""
-    rivals: Matches
+    alternatives: Spans
     """The losing matches, where forward and backward matching disagree."""
+
+    @cached_property
+    def mentions(self) -> Spans:
+        """The spans without the blocked phrases."""
+        return self.spans[self.spans.type_sets > 0]
 
 
 class Labeller:
@@ -55,8 +61,8 @@ class Labeller:
         # A rule makes only types that are in use, so forestry rules leave other domains alone.
         self._rules = [rule for rule in self.rules.rule if rule.type is None or rule.type in self.types]
         self.sources = [*self.dictionary.sources, *(f"rule:{rule.name}" for rule in self._rules)]
-        self.labels = np.array([kind[0] for kind in self.dictionary.kinds], object)
-        """The leading type of each kind."""
+        self.leading_types = np.array([-1, *(self.types.index(names[0]) for names in self.dictionary.type_sets[1:])])
+        """For each type set, the index of its first type."""
 
     @classmethod
     def load(
@@ -76,25 +82,23 @@ class Labeller:
 
     def label(self, text: Text) -> Labelling:
         dictionary = self.dictionary
-        matches, rivals = self._matcher.match(text)
+        matches, alternatives = self._matcher.match(text)
         terms = matches.terms
         spans = Spans(
-            matches.starts, matches.ends, dictionary.kind[terms], dictionary.source[terms], dictionary.canonical[terms]
+            matches.starts,
+            matches.ends,
+            type_sets=dictionary.term_type_sets[terms],
+            sources=dictionary.source[terms],
+            canonicals=dictionary.canonical[terms],
         )
         for source, rule in enumerate(self._rules, len(dictionary.sources)):
             spans = rule.apply(text, spans, dictionary, source)
-        return Labelling(spans, matches, rivals)
-
-    def names(self, text: Normalized, spans: Spans) -> Spans:
-        """The spans that are entities: not blocked, and not just a piece of what a rewrite put in."""
-        return spans[(spans.kinds > 0) & ~text.splits_rewrite(spans.starts) & ~text.splits_rewrite(spans.ends)]
+        return Labelling(replace(spans, types=self.leading_types[spans.type_sets]), matches, alternatives)
 
     def tag(self, documents: Sequence[Document]) -> list[Document]:
         """The documents with the entities that matching finds: the paper's Dict-Matched."""
         text = self.normalizer([document.text for document in documents])
-        spans = self.names(text, self.label(text).spans)
-        starts, ends = text.to_original(spans.starts, spans.ends)
-        return with_entities(documents, text, starts, ends, self.labels[spans.kinds], repeat(None), spans.canonicals)
+        return with_entities(documents, text, self.label(text).mentions, self.types)
 
     def canonical_names(self, names: Sequence[str]) -> list[str | None]:
         """For each name, its canonical name if the dictionaries and rules know the whole of it."""
@@ -131,23 +135,3 @@ class Labeller:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_settings, (self.settings(),)
-
-
-def with_entities(
-    documents: Sequence[Document],
-    text: Normalized,
-    starts: Ints,
-    ends: Ints,
-    labels: Iterable[str],
-    scores: Iterable[float | None],
-    canonicals: Iterable[str | None],
-) -> list[Document]:
-    """The documents behind `text`, with entities that are given as offsets into `text.original`."""
-    owners = np.searchsorted(text.original_bounds, starts, side="right") - 1
-    places = zip(owners.tolist(), (starts - text.original_bounds[owners]).tolist(), strict=True)
-    found: list[list[Entity]] = [[] for _ in documents]
-    for (owner, start), name, label, score, canonical in zip(
-        places, slices(text.original, starts, ends), labels, scores, canonicals, strict=False
-    ):
-        found[owner].append(Entity(start, start + len(name), label, name, score, canonical or None))
-    return [Document(d.id, d.text, tuple(entities)) for d, entities in zip(documents, found, strict=True)]

@@ -1,30 +1,13 @@
-"""Bidirectional maximum matching."""
-
-from __future__ import annotations
+"""Bidirectional maximum matching over the occurrences that an Aho-Corasick automaton finds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from weaklabel.lexicon.trie import Trie
+from weaklabel.lexicon.automaton import TermAutomaton
 from weaklabel.text.characters import PAST_LATIN, Flags, Ints, is_digit, is_latin_letter, lookup
 from weaklabel.text.patterns import Text
-
-
-@dataclass(frozen=True)
-class Matches:
-    """Occurrences of terms, in columns."""
-
-    starts: Ints
-    ends: Ints
-    terms: Ints
-
-    def __getitem__(self, rows: Ints | Flags) -> Matches:
-        return Matches(self.starts[rows], self.ends[rows], self.terms[rows])
-
-    def __len__(self) -> int:
-        return len(self.starts)
+from weaklabel.text.spans import Spans
 
 
 class Matcher:
@@ -32,14 +15,14 @@ class Matcher:
 
     def __init__(self, terms: Sequence[str]) -> None:
         """`terms` are distinct, not empty, and hold no newline."""
-        self._trie = Trie(terms)
+        self._automaton = TermAutomaton(terms)
 
-    def occurrences(self, text: Text) -> Matches:
+    def occurrences(self, text: Text) -> Spans:
         """Every occurrence that cuts no Latin word, number or rewrite, by start and then longest first."""
-        found = Matches(*self._trie.find(text.codes))
+        found = self._automaton.find(text.codes)
         return found[np.flatnonzero(~(inside_word(text, found.starts) | inside_word(text, found.ends)))]
 
-    def match(self, text: Text) -> tuple[Matches, Matches]:
+    def match(self, text: Text) -> tuple[Spans, Spans]:
         """The chosen matches, and those of the other direction where the two disagree. Both are in order."""
         found = self.occurrences(text)
         if not len(found):
@@ -48,15 +31,15 @@ class Matcher:
         stops = np.append(firsts[1:], len(found))
         # In nearly every cluster of overlapping matches one covers the rest, and both directions take it.
         plain = found.ends[firsts] == np.maximum.reduceat(found.ends, firsts)
-        chosen, rivals = np.zeros(len(found), bool), np.zeros(len(found), bool)
+        chosen, alternatives = np.zeros(len(found), bool), np.zeros(len(found), bool)
         chosen[firsts[plain]] = True
         for first, stop in zip(firsts[~plain].tolist(), stops[~plain].tolist(), strict=True):
             winner, loser = _readings(found.starts[first:stop].tolist(), found.ends[first:stop].tolist())
             for row in loser:
-                rivals[first + row] = True
+                alternatives[first + row] = True
             for row in winner:
                 chosen[first + row] = True
-        return found[chosen], found[rivals & ~chosen]
+        return found[chosen], found[alternatives & ~chosen]
 
 
 def inside_word(text: Text, positions: Ints) -> Flags:

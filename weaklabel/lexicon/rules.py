@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
 
 from weaklabel.errors import UserError
+from weaklabel.io.outputs import PathLike
+from weaklabel.io.settings import BUILTIN, Settings, locate, read_settings
 from weaklabel.lexicon.dictionary import Dictionary
 from weaklabel.lexicon.matcher import inside_word
-from weaklabel.lexicon.spans import Spans
 from weaklabel.lexicon.types import type_name
-from weaklabel.outputs import PathLike
 from weaklabel.text.characters import Flags, Ints, lookup, slices, to_codes, to_text
 from weaklabel.text.folding import fold, lower
 from weaklabel.text.patterns import REACH, Expression, Pattern, Text, leftmost
-from weaklabel.text.settings import BUILTIN, Settings, locate, read_settings
+from weaklabel.text.spans import Spans
 
 DEFAULT_RULES = "builtin:forestry"
 
@@ -39,7 +40,9 @@ class JoinRule(Settings):
     repeat: bool = False
 
     def apply(self, text: Text, spans: Spans, dictionary: Dictionary, source: int) -> Spans:
-        lefts = np.flatnonzero(_having(self.left, spans, dictionary)[:-1] & _having(self.right, spans, dictionary)[1:])
+        lefts = np.flatnonzero(
+            _has_type(self.left, spans, dictionary)[:-1] & _has_type(self.right, spans, dictionary)[1:]
+        )
         gaps = spans.starts[lefts + 1] - spans.ends[lefts]
         linked = np.zeros(len(lefts), bool)
         for link in self.between:
@@ -65,8 +68,8 @@ class JoinRule(Settings):
                 canonicals[growing] = np.where(
                     (heads == "") | (tails == ""), "", heads + np.array(links, object) + tails
                 )
-        kinds = _kinds(self.type, self.right, spans.kinds[lasts], dictionary)
-        made = Spans(spans.starts[firsts], spans.ends[lasts], kinds, np.full(len(lasts), source), canonicals)
+        type_sets = _result_types(self.type, self.right, spans.type_sets[lasts], dictionary)
+        made = _made(spans.starts[firsts], spans.ends[lasts], type_sets, source, canonicals)
         return spans.replaced_by(made)
 
 
@@ -98,17 +101,17 @@ class ExtendRule(Settings):
         return Pattern(self.only)
 
     def apply(self, text: Text, spans: Spans, dictionary: Dictionary, source: int) -> Spans:
-        rows = np.flatnonzero(_having(self.types, spans, dictionary))
+        rows = np.flatnonzero(_has_type(self.types, spans, dictionary))
         hits, lengths, _ = self._pattern.matches(text, (spans.starts if self.before else spans.ends)[rows])
         old = spans[rows[hits]]
         if self.only:
             hits, widths, _ = self._only.matches(text, old.starts)
-            hits = hits[widths == (old.ends - old.starts)[hits]]
+            hits = hits[widths == old.lengths[hits]]
             old, lengths = old[hits], lengths[hits]
         starts, ends = (old.starts - lengths, old.ends) if self.before else (old.starts, old.ends + lengths)
         canonicals = old.canonicals if self.canonical == "same" else np.full(len(old), "", object)
-        kinds = _kinds(self.type, self.types, old.kinds, dictionary)
-        return _place(Spans(starts, ends, kinds, np.full(len(old), source), canonicals), text, spans)
+        type_sets = _result_types(self.type, self.types, old.type_sets, dictionary)
+        return _place(_made(starts, ends, type_sets, source, canonicals), text, spans)
 
 
 class PatternRule(Settings):
@@ -129,14 +132,10 @@ class PatternRule(Settings):
     def apply(self, text: Text, spans: Spans, dictionary: Dictionary, source: int) -> Spans:
         positions = self._pattern.candidates(text)
         hits, lengths, _ = self._pattern.matches(text, positions)
-        starts, ends = positions[hits], positions[hits] + lengths
-        # What is a span already keeps its type, its source and its canonical name.
-        row = np.searchsorted(spans.starts, starts)
-        known = (np.append(spans.starts, -1)[row] == starts) & (np.append(spans.ends, -1)[row] == ends)
-        starts, ends = starts[~known], ends[~known]
-        kinds = np.full(len(starts), dictionary.kinds.index((self.type,)))
-        made = Spans(starts, ends, kinds, np.full(len(starts), source), np.full(len(starts), "", object))
-        return _place(made, text, spans)
+        found = Spans(positions[hits], positions[hits] + lengths)
+        found = found[spans.rows_of(found) < 0]  # What is a span already keeps its type, source and canonical name.
+        type_sets = np.full(len(found), dictionary.type_sets.index((self.type,)))
+        return _place(_made(found.starts, found.ends, type_sets, source, np.full(len(found), "", object)), text, spans)
 
 
 Rule = Annotated[JoinRule | ExtendRule | PatternRule, Field(discriminator="kind")]
@@ -165,21 +164,25 @@ class RuleSet(Settings):
         return [rule.type for rule in self.rule if rule.kind == "pattern" and rule.new_type]
 
 
-def _having(types: Sequence[str], spans: Spans, dictionary: Dictionary) -> Flags:
-    return np.array([any(name in types for name in kind) for kind in dictionary.kinds])[spans.kinds]
+def _made(starts: Ints, ends: Ints, type_sets: Ints, source: int, canonicals: NDArray[Any]) -> Spans:
+    return Spans(starts, ends, type_sets=type_sets, sources=np.full(len(starts), source), canonicals=canonicals)
 
 
-def _kinds(stated: str | None, types: Sequence[str], kinds: Ints, dictionary: Dictionary) -> Ints:
-    """The kind of a rule's result: the stated type, or else the span's type for which the rule fired."""
-    numbers = {kind[0]: number for number, kind in enumerate(dictionary.kinds) if len(kind) == 1}
-    results = [stated or next((name for name in kind if name in types), kind[0]) for kind in dictionary.kinds]
-    return np.array([numbers[name] for name in results])[kinds]
+def _has_type(types: Sequence[str], spans: Spans, dictionary: Dictionary) -> Flags:
+    return np.array([any(name in types for name in names) for names in dictionary.type_sets])[spans.type_sets]
+
+
+def _result_types(stated: str | None, types: Sequence[str], type_sets: Ints, dictionary: Dictionary) -> Ints:
+    """The type set of a rule's result: the stated type, or else the span's type for which the rule fired."""
+    numbers = {names[0]: number for number, names in enumerate(dictionary.type_sets) if len(names) == 1}
+    results = [stated or next((name for name in names if name in types), names[0]) for names in dictionary.type_sets]
+    return np.array([numbers[name] for name in results])[type_sets]
 
 
 def _place(made: Spans, text: Text, spans: Spans) -> Spans:
     """Add the new spans, which may swallow old ones but may not cut one, cut a word, or hold a blocked phrase."""
-    firsts, stops = spans.overlapping(made.starts, made.ends)
-    blocked_before = np.append(0, np.cumsum(spans.kinds == 0))
+    firsts, stops = spans.overlapping(made)
+    blocked_before = np.append(0, np.cumsum(spans.type_sets == 0))
     fits = (
         (np.append(spans.starts, len(text.codes))[firsts] >= made.starts)
         & (np.append(0, spans.ends)[stops] <= made.ends)

@@ -1,14 +1,12 @@
 """Entity type names, spelled one way wherever they are read."""
 
-from __future__ import annotations
-
 import unicodedata
 from functools import cache, lru_cache
 
 from weaklabel.bundled_files import bundled
 from weaklabel.errors import UserError
+from weaklabel.io.tables import read_rows
 from weaklabel.limits import MAX_TERM_LENGTH
-from weaklabel.text.tables import read_rows
 
 # The type of a phrase that must not be labelled.
 BLOCKED = "O"

@@ -1,1 +1,1 @@
-"""The CRF, encoders, training and prediction. The only package that imports torch."""
+"""What prediction needs: the networks, the CRF, decoding and the model folder."""

@@ -1,7 +1,5 @@
 """Which device and which precision to compute with."""
 
-from __future__ import annotations
-
 import os
 from functools import cache
 

@@ -1,17 +1,15 @@
 """What a pipeline file may say."""
 
-from __future__ import annotations
-
 import re
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
-from weaklabel.lexicon.dictionary import DEFAULT_DICTIONARY
+from weaklabel.io.settings import Settings
+from weaklabel.lexicon.files.sources import DEFAULT_DICTIONARY
 from weaklabel.lexicon.rules import DEFAULT_RULES
 from weaklabel.text.patterns import Expression
 from weaklabel.text.rewrites import DEFAULT_REWRITES, Replacement
-from weaklabel.text.settings import Settings
 
 MATCHED = "matched"
 """The name of the lattices that `[annotate]` makes."""
@@ -26,33 +24,35 @@ def _file_name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_file_name)]
-Place = Annotated[str, Field(min_length=1)]
-Several = Annotated[
-    tuple[Place, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value), Field(min_length=1)
+PathText = Annotated[str, Field(min_length=1)]
+OneOrMore = Annotated[
+    tuple[PathText, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    Field(min_length=1),
 ]
 Count = Annotated[int, Field(strict=True, ge=1)]
 
 
 class Rewrites(Settings):
-    base: Place = DEFAULT_REWRITES
+    base: PathText = DEFAULT_REWRITES
     overrides: dict[Expression, Replacement] = Field(default={})
 
 
-class Reading(Settings):
-    corpus: Several
+class CorpusStep(Settings):
+    corpus: OneOrMore
     text_column: str | None = None
     encoding: str | None = None
     workers: Count = 1
 
 
-class Annotate(Reading):
-    dictionaries: Several = (DEFAULT_DICTIONARY,)
-    rules: Place = DEFAULT_RULES
+class Annotate(CorpusStep):
+    dictionaries: OneOrMore = (DEFAULT_DICTIONARY,)
+    rules: PathText = DEFAULT_RULES
 
 
 class Import(Settings):
     name: Name
-    file: Place
+    file: PathText
     complete: StrictBool
     first: Count | None = None
     map: dict[str, str] = Field({})
@@ -62,11 +62,11 @@ class Import(Settings):
 class Train(Settings):
     """The options of `train`. `lattices` names `matched` and imports, and stands for all of them if it is left out."""
 
-    lattices: Several | None = None
+    lattices: OneOrMore | None = None
     method: str = "prior"
-    encoder: Place | None = None
-    source: Place | None = None
-    word_vectors: Place | None = None
+    encoder: PathText | None = None
+    source: PathText | None = None
+    word_vectors: PathText | None = None
     epochs: float | None = None
     temperature: float | None = None
     min_length: Count = 1
@@ -79,12 +79,12 @@ class Experiment(Train):
 
 
 class Evaluate(Settings):
-    gold: Place
+    gold: PathText
     map: dict[str, str] = Field({})
     encoding: str | None = None
 
 
-class Predict(Reading):
+class Predict(CorpusStep):
     format: Annotated[str, Field(pattern="^(jsonl|csv|tsv|xlsx|parquet|html)$")] = "jsonl"
     min_score: Annotated[float, Field(ge=0, le=1)] = 0
 
@@ -95,7 +95,7 @@ class Report(Settings):
 
 
 class Pipeline(Settings):
-    output: Place | None = None
+    output: PathText | None = None
     rewrites: Rewrites = Rewrites()
     annotate: Annotate | None = None
     imports: tuple[Import, ...] = Field((), alias="import")

@@ -1,7 +1,5 @@
 """Running a stage only if its settings, its inputs or its result have changed."""
 
-from __future__ import annotations
-
 import json
 import platform
 import time
@@ -11,9 +9,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from weaklabel.digests import digest
-from weaklabel.outputs import text_output
+from weaklabel.io.digests import digest
+from weaklabel.io.outputs import text_output
 from weaklabel.progress import log
+from weaklabel.version import __version__
 
 STAGES = "stages"
 _PACKAGES = ("weaklabel", "torch", "transformers", "numpy", "numba", "pyarrow", "jieba", "opencc")
@@ -33,7 +32,7 @@ class Stages:
         if result in self.records:
             return path
         hashes = {name: digest(file) for name, file in inputs.items()}
-        key = json.loads(json.dumps({"weaklabel": version("weaklabel"), "settings": settings, "inputs": hashes}))
+        key = json.loads(json.dumps({"weaklabel": __version__, "settings": settings, "inputs": hashes}))
         with suppress(OSError, ValueError, KeyError, TypeError):  # A missing or damaged record only costs a new run.
             record = json.loads(note.read_bytes())
             # As text, because the order of dictionaries and rewrites matters.

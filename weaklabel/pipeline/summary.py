@@ -1,16 +1,14 @@
 """What a run comes to, as a table and as a page."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from weaklabel.highlighting import type_colour
 from weaklabel.report.charts import GREY, Bar, bar_chart
 from weaklabel.report.pages import Page, Section
 from weaklabel.report.tables import Table, shown
-from weaklabel.text.highlighting import type_colour
 
 _MEASURES = ("precision", "recall", "f1")
 

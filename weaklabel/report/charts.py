@@ -1,7 +1,5 @@
 """Bar and line charts, drawn as SVG that needs no style sheet or script."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -10,7 +8,7 @@ from html import escape
 from math import isfinite
 from typing import NamedTuple
 
-from weaklabel.outputs import PathLike, text_output
+from weaklabel.io.outputs import PathLike, text_output
 
 ACCENT, GREY = "#2f7d5b", "#b9c2bd"
 _WIDTH, _ROW, _TITLE, _FONT = 500, 26, 34, 13

@@ -1,17 +1,15 @@
 """Where dictionary matching differs from gold, and the terms that would close the gap."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from weaklabel.document import Document, Entity, in_batches
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.report.match_counts import term_rows
 from weaklabel.report.scores import Scores, check_types, log_ignored, renamed, score
-from weaklabel.text.document import Document, Entity, in_batches
 
 KINDS = MISSING, BOUNDARY, TYPE, SPURIOUS = "missing_term", "wrong_boundary", "wrong_type", "spurious"
 _EXAMPLES = 2

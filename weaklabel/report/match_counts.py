@@ -1,22 +1,22 @@
 """What dictionaries and rules match in a corpus, counted a batch at a time."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from weaklabel.document import Document, Entity
 from weaklabel.lexicon.labeller import Labeller, Labelling
-from weaklabel.lexicon.spans import Spans
 from weaklabel.report.neighbours import Neighbour, Neighbours
+from weaklabel.sampling import StreamSample
 from weaklabel.text.characters import Ints
-from weaklabel.text.document import Document, Entity
 from weaklabel.text.normalizer import Normalized
-from weaklabel.text.sentences import Sentences, split_sentences
+from weaklabel.text.positions import to_original
+from weaklabel.text.sentences import split_sentences
+from weaklabel.text.spans import Spans
 
 _EXAMPLES = 6
 
@@ -100,16 +100,6 @@ class _Reach:
         self.characters += int(lengths.sum())
 
 
-@dataclass
-class _Sample:
-    """An even draw from a stream: the sentences with the lowest random keys."""
-
-    drawn: list[tuple[float, Document]] = field(default_factory=list)
-
-    def add(self, key: float, sentence: Document) -> None:
-        self.drawn = sorted([*self.drawn, (key, sentence)], key=lambda entry: entry[0])[:_EXAMPLES]
-
-
 def term_rows(labeller: Labeller, terms: Sequence[str]) -> Ints:
     """The row of each term in the labeller's dictionary, or -1."""
     return np.array([labeller.dictionary.index.get(key.strip(), -1) for key in labeller.normalizer.strings(terms)], int)
@@ -123,7 +113,7 @@ class MatchCounter:
         """Whether each dictionary lists each term as a name."""
         for listed, rows in zip(self._listed, self._rows, strict=True):
             listed[rows[rows >= 0]] = True
-        self._listed &= dictionary.kind > 0
+        self._listed &= dictionary.term_type_sets > 0
         self._documents = 0
         self._text, self._all = _Reach(), _Reach()
         self._types = {name: _Reach() for name in labeller.types}
@@ -132,34 +122,31 @@ class MatchCounter:
         self._sources = np.zeros(len(labeller.sources), np.int64)
         self._disagreements: Counter[tuple[str, tuple[int, ...], tuple[int, ...]]] = Counter()
         self._neighbours = Neighbours()
-        self._samples = {True: _Sample(), False: _Sample()}
+        self._samples: dict[bool, StreamSample[Document, None]] = {m: StreamSample(_EXAMPLES) for m in (True, False)}
         self._random = np.random.default_rng(0)
 
     def add(self, batch: pa.RecordBatch) -> None:
         labeller = self._labeller
         text = labeller.normalizer(batch["text"].to_pylist())
         found = labeller.label(text)
-        names, matches = labeller.names(text, found.spans), found.matches
-        sentences = split_sentences(text, names.starts, names.ends)
+        names, matches = found.mentions, found.matches
+        sentences = split_sentences(text, names)
         self._documents += len(batch)
         self._text.sentences += int(np.count_nonzero(sentences.ends > sentences.starts))
         self._text.characters += len(text.original) - len(batch)
 
-        starts, ends = text.to_original(names.starts, names.ends)
-        holders, labels = sentences.holding(names.starts), labeller.labels[names.kinds].tolist()
-        self._all.add(holders, ends - starts)
-        numbers = np.searchsorted(np.array(labeller.types, object), labeller.labels)[names.kinds]
-        for number in np.unique(numbers).tolist():
-            self._types[labeller.types[number]].add(holders[numbers == number], (ends - starts)[numbers == number])
+        written, holders = to_original(names, text), sentences.holding(names.starts)
+        self._all.add(holders, written.lengths)
+        for number in np.unique(names.types).tolist():
+            self._types[labeller.types[number]].add(holders[rows := names.types == number], written.lengths[rows])
         self._sources += np.bincount(names.sources, minlength=len(self._sources))
-        self._neighbours.add(text.original, starts, ends, labels)
+        self._neighbours.add(text.original, written.starts, written.ends, [labeller.types[n] for n in names.types])
         self._draw(batch["id"], text, sentences, names)
 
-        starts, ends = text.to_original(matches.starts, matches.ends)
-        holders = sentences.holding(matches.starts)
+        lengths, holders = to_original(matches, text).lengths, sentences.holding(matches.starts)
         self._terms += np.bincount(matches.terms, minlength=len(self._terms))
         for reach, listed in zip(self._dictionaries, self._listed[:, matches.terms], strict=True):
-            reach.add(holders[listed], (ends - starts)[listed])
+            reach.add(holders[listed], lengths[listed])
         self._count_disagreements(text, found)
 
     def result(self, top: int) -> MatchCounts:
@@ -199,11 +186,11 @@ class MatchCounter:
             [
                 TermUse(
                     written[term],
-                    labeller.labels[dictionary.kind[term]],
+                    dictionary.type_sets[dictionary.term_type_sets[term]][0],
                     dictionary.sources[dictionary.source[term]],
                     int(self._terms[term]),
                 )
-                for term in order[(used & (dictionary.kind > 0))[order]][:top].tolist()
+                for term in order[(used & (dictionary.term_type_sets > 0))[order]][:top].tolist()
             ],
             dict(unused),
             self._conflicts(),
@@ -212,7 +199,7 @@ class MatchCounter:
                 for (stretch, chosen, other), count in self._disagreements.most_common(top)
             ],
             self._neighbours.most_common(top),
-            *([sentence for _, sentence in self._samples[matched].drawn] for matched in (True, False)),
+            *(list(self._samples[matched].by_rank()) for matched in (True, False)),
         )
 
     def _conflicts(self) -> list[Conflict]:
@@ -232,30 +219,36 @@ class MatchCounter:
     def _count_disagreements(self, text: Normalized, found: Labelling) -> None:
         """One count for each stretch in which the two readings overlap, unless a rule made one name of it."""
         ruled = found.spans[found.spans.sources >= len(self._labeller.dictionary.sources)]
-        holders = np.searchsorted(ruled.starts, found.rivals.starts, side="right") - 1
-        matches, rivals = found.matches, found.rivals[np.append(ruled.ends, 0)[holders] < found.rivals.ends]
-        if not len(rivals):
+        holders = ruled.holding(found.alternatives.starts)
+        matches, alternatives = (
+            found.matches,
+            found.alternatives[np.append(ruled.ends, 0)[holders] < found.alternatives.ends],
+        )
+        if not len(alternatives):
             return
-        firsts = np.searchsorted(matches.ends, rivals.starts, side="right")
-        stops = np.searchsorted(matches.starts, rivals.ends)
+        firsts, stops = matches.overlapping(alternatives)
         opens = np.flatnonzero(np.append(True, firsts[1:] >= stops[:-1]))
-        for rows in np.split(np.arange(len(rivals)), opens[1:]):
-            chosen, other = matches[np.arange(firsts[rows[0]], stops[rows[-1]])], rivals[rows]
+        for rows in np.split(np.arange(len(alternatives)), opens[1:]):
+            chosen, other = matches[np.arange(firsts[rows[0]], stops[rows[-1]])], alternatives[rows]
             start = text.origin_starts[np.append(chosen.starts, other.starts).min()]
             end = text.origin_ends[np.append(chosen.ends, other.ends).max() - 1]
             self._disagreements[text.original[start:end], tuple(chosen.terms), tuple(other.terms)] += 1
 
-    def _draw(self, ids: pa.Array, text: Normalized, sentences: Sentences, names: Spans) -> None:
-        lengths = sentences.ends - sentences.starts
+    def _draw(self, ids: pa.Array, text: Normalized, sentences: Spans, names: Spans) -> None:
+        lengths, documents = sentences.lengths, text.document_at(sentences.starts)
         # Headings and very long sentences make poor examples, so they are drawn last.
         keys = self._random.random(len(lengths)) + ((lengths < 12) | (lengths > 120))
-        firsts, stops = names.overlapping(sentences.starts, sentences.ends)
+        firsts, stops = names.overlapping(sentences)
         for matched, sample in self._samples.items():
             rows = np.flatnonzero(((stops > firsts) == matched) & (lengths > 0))
             for row in rows[np.argsort(keys[rows])[:_EXAMPLES]].tolist():
                 base, stop = text.origin_starts[sentences.starts[row]], text.origin_ends[sentences.ends[row] - 1]
                 inside, sentence = names[np.arange(firsts[row], stops[row])], text.original[base:stop].rstrip()
-                starts, ends = ((edges - base).tolist() for edges in text.to_original(inside.starts, inside.ends))
-                found = zip(starts, ends, self._labeller.labels[inside.kinds], inside.canonicals, strict=True)
-                entities = tuple(Entity(s, e, label, sentence[s:e], None, name or None) for s, e, label, name in found)
-                sample.add(keys[row], Document(ids[sentences.documents[row]].as_py(), sentence, entities))
+                inside = to_original(inside, text).shifted(-base)
+                entities = tuple(
+                    Entity(start, end, self._labeller.types[number], sentence[start:end], None, name or None)
+                    for start, end, number, name in zip(
+                        inside.starts.tolist(), inside.ends.tolist(), inside.types, inside.canonicals, strict=True
+                    )
+                )
+                sample.add(keys[row], Document(ids[documents[row]].as_py(), sentence, entities), None)

@@ -1,7 +1,5 @@
 """Counting names, and the names that share a sentence: the nodes and edges of a knowledge graph."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Characters that often stand beside a match, and suggest that it is only part of a longer name."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter
 from collections.abc import Sequence

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from weaklabel.document import Document
+from weaklabel.highlighting import STYLE, type_colour
 from weaklabel.report.charts import Chart
 from weaklabel.report.tables import Table, shown
-from weaklabel.text.document import Document
-from weaklabel.text.highlighting import STYLE, type_colour
 
 if TYPE_CHECKING:
     import jinja2

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.lexicon.types import type_name
 from weaklabel.progress import log
 from weaklabel.report.tables import Table
-from weaklabel.text.document import Document
-from weaklabel.text.scoring import Score, type_scores
+from weaklabel.scoring import Score, type_scores
 
 if TYPE_CHECKING:
     import pandas as pd

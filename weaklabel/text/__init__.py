@@ -1,1 +1,1 @@
-"""Documents in, normalisation with an offset map, and sentences."""
+"""Normalisation with a map back to the original, sentences and spans."""

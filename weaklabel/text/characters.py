@@ -1,7 +1,5 @@
 """Text as an array of code points, and look-ups over such arrays."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Recognising sentences without holding them."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The character-by-character part of normalisation: script, width, case and invisible characters."""
 
-from __future__ import annotations
-
 import unicodedata
 from functools import cache
 

@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from weaklabel.outputs import PathLike
-from weaklabel.text.characters import Flags, Ints, ranges, slices, to_codes
+from weaklabel.io.outputs import PathLike
+from weaklabel.text.characters import Flags, Ints, ranges, to_codes
 from weaklabel.text.folding import INVISIBLE, fold, lower
 from weaklabel.text.patterns import Text
-from weaklabel.text.rewrites import DEFAULT_REWRITES, Edits, Rewriter, RewriteTable
+from weaklabel.text.rewrites import DEFAULT_REWRITES, Rewriter, RewriteTable
+from weaklabel.text.spans import Spans
 
 
 @dataclass(frozen=True)
@@ -32,21 +33,21 @@ class Normalized(Text):
     @cached_property
     def bounds(self) -> Ints:
         """Where each document starts in `codes`, and last their length."""
-        return self.from_original(self.original_bounds)
+        return self.position_at(self.original_bounds)
 
-    def from_original(self, offsets: Ints) -> Ints:
+    def position_at(self, offsets: Ints) -> Ints:
         """The first normalised position at or after each original offset."""
         return np.searchsorted(self.origin_starts, offsets.astype(self.origin_starts.dtype))
-
-    def to_original(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        """Spans, none of them empty, as offsets into `original`."""
-        return self.origin_starts[starts], self.origin_ends[ends - 1]
 
     def splits_rewrite(self, positions: Ints) -> Flags:
         return (positions > 0) & (self.origin_starts[positions - 1] == self.origin_starts[positions])
 
-    def documents(self) -> list[str]:
-        return slices(self.string, self.bounds[:-1], self.bounds[1:] - 1)
+    @property
+    def documents(self) -> Spans:
+        return Spans(self.bounds[:-1], self.bounds[1:] - 1)
+
+    def document_at(self, positions: Ints) -> Ints:
+        return np.searchsorted(self.bounds, positions, side="right") - 1
 
 
 class Normalizer:
@@ -67,20 +68,21 @@ class Normalizer:
         starts: Ints = np.arange(len(codes), dtype=np.int32)
         if not (visible := codes != INVISIBLE).all():
             codes, starts = codes[visible], starts[visible]
-        codes, starts, ends = _apply(self._rewriter.edits(Text(codes)), codes, starts)
+        codes, starts, ends = _apply(*self._rewriter.edits(Text(codes)), codes, starts)
         return Normalized(lower(codes), original, starts, ends, bounds)
 
     def strings(self, texts: Sequence[str]) -> list[str]:
         """The normalised texts alone."""
-        return self(texts).documents()
+        text = self(texts)
+        return text.documents.strings(text.string)
 
 
-def _apply(edits: Edits, codes: Ints, origins: Ints) -> tuple[Ints, Ints, Ints]:
+def _apply(edits: Spans, replacements: list[str], codes: Ints, origins: Ints) -> tuple[Ints, Ints, Ints]:
     """The edited codes, with the original start and end of each."""
-    if not edits.replacements:
+    if not replacements:
         return codes, origins, origins + 1
-    lengths = np.fromiter(map(len, edits.replacements), np.int64)
-    growth = lengths - (edits.ends - edits.starts)
+    lengths = np.fromiter(map(len, replacements), np.int64)
+    growth = lengths - edits.lengths
     new_ends = edits.ends + np.cumsum(growth)
     written = ranges(new_ends - lengths, new_ends)
     size = len(codes) + int(growth.sum())
@@ -89,7 +91,7 @@ def _apply(edits: Edits, codes: Ints, origins: Ints) -> tuple[Ints, Ints, Ints]:
     source = np.arange(size, dtype=np.int32) - np.repeat(shifts, np.diff(new_ends, prepend=0, append=size))
     source[written] = np.repeat(edits.starts, lengths)
     new_codes, starts = codes.take(source), origins.take(source)
-    new_codes[written] = to_codes("".join(edits.replacements))
+    new_codes[written] = to_codes("".join(replacements))
     ends = starts + 1
     ends[written] = np.repeat(origins[edits.ends - 1] + 1, lengths)
     return new_codes, starts, ends

@@ -1,7 +1,5 @@
 """Regular expressions from users' files, tried at chosen positions of a large text. None can hang a run."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from weaklabel.outputs import PathLike
-from weaklabel.text.characters import Ints, is_latin_letter
+from weaklabel.io.outputs import PathLike
+from weaklabel.io.settings import Settings, locate, read_settings
+from weaklabel.text.characters import is_latin_letter
 from weaklabel.text.patterns import Expression, Pattern, Text, edge_characters, leftmost
-from weaklabel.text.settings import Settings, locate, read_settings
+from weaklabel.text.spans import Spans
 
 DEFAULT_REWRITES = "builtin:forestry"
 _NOT_INSIDE_A_WORD = r"(?!(?<=[A-Za-z])[A-Za-z])"
@@ -46,15 +46,6 @@ class RewriteTable(Settings):
         return RewriteTable(group=(RewriteGroup(name="overrides", table=added), *groups) if added else tuple(groups))
 
 
-@dataclass(frozen=True)
-class Edits:
-    """Stretches of a text, in order and apart, and what replaces each."""
-
-    starts: Ints
-    ends: Ints
-    replacements: list[str]
-
-
 class Rewriter:
     """A compiled table. The leftmost rewrite wins, then the earlier group, then the earlier row."""
 
@@ -73,7 +64,8 @@ class Rewriter:
             for group in groups
         ]
 
-    def edits(self, text: Text) -> Edits:
+    def edits(self, text: Text) -> tuple[Spans, list[str]]:
+        """The stretches to replace, and what replaces each."""
         positions = np.flatnonzero(self._opens(text.codes))
         positions = positions[~(is_latin_letter(text.codes[positions]) & is_latin_letter(text.codes[positions - 1]))]
         starts, ends = [positions[:0]], [positions[:0]]
@@ -85,4 +77,4 @@ class Rewriter:
             replacements += [rows[match.lastgroup] for match in matches]
         all_starts, all_ends = np.concatenate(starts), np.concatenate(ends)
         taken = leftmost(all_starts, all_ends)
-        return Edits(all_starts[taken], all_ends[taken], [replacements[index] for index in taken.tolist()])
+        return Spans(all_starts[taken], all_ends[taken]), [replacements[index] for index in taken.tolist()]

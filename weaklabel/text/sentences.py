@@ -1,13 +1,10 @@
 """Cutting documents into sentences. Joined again, the sentences are the documents."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-
 import numpy as np
 
 from weaklabel.text.characters import CharacterSet, CharacterTable, Ints, is_latin_letter, lookup
 from weaklabel.text.normalizer import Normalized
+from weaklabel.text.spans import Spans
 
 LONGEST = 500
 """A longer sentence is cut again, after a clause if it has one."""
@@ -18,30 +15,20 @@ _role = CharacterTable(lambda character: _ROLES.get(character, _OTHER), np.uint8
 _ends_clause = CharacterSet(lambda character: character in ";,、 ")
 
 
-@dataclass(frozen=True)
-class Sentences:
-    """Positions in the normalised text of a batch. Every document has a sentence, even an empty document."""
+def split_sentences(text: Normalized, whole: Spans | None = None, keep_whole: int = 0) -> Spans:
+    """Split after end marks, but never inside a span of `whole` or a document of up to `keep_whole` characters.
 
-    starts: Ints
-    ends: Ints
-    documents: Ints
-
-    def holding(self, positions: Ints) -> Ints:
-        """The index of the sentence that holds each position."""
-        return np.searchsorted(self.starts, positions, side="right") - 1
-
-
-def split_sentences(text: Normalized, starts: Ints, ends: Ints, keep_whole: int = 0) -> Sentences:
-    """Split after end marks, but not inside the given spans (in order), nor a document of `keep_whole` characters."""
-    next_starts = np.append(starts, len(text.codes))
+    Every document has a sentence, even an empty document.
+    """
+    whole = whole or Spans()
+    next_starts = np.append(whole.starts, len(text.codes))
 
     def permitted(cuts: Ints) -> Ints:
-        span = np.searchsorted(ends, cuts, side="right")
+        span = np.searchsorted(whole.ends, cuts, side="right")
         return cuts[(cuts <= next_starts[span]) & ~text.splits_rewrite(cuts)]
 
     cuts = permitted(_after_end_marks(text))
-    document = np.searchsorted(text.bounds, cuts, side="right") - 1
-    cuts = cuts[np.diff(text.bounds)[document] > keep_whole + 1]
+    cuts = cuts[np.diff(text.bounds)[text.document_at(cuts)] > keep_whole + 1]
     edges = _merged(text.bounds, cuts)
 
     extra = []
@@ -54,8 +41,7 @@ def split_sentences(text: Normalized, starts: Ints, ends: Ints, keep_whole: int 
             extra += [position] if len(options) else []
     edges = _merged(edges, np.array(extra, edges.dtype))
 
-    documents = np.searchsorted(text.bounds, edges[:-1], side="right") - 1
-    return Sentences(edges[:-1], np.minimum(edges[1:], text.bounds[documents + 1] - 1), documents)
+    return Spans(edges[:-1], np.minimum(edges[1:], text.bounds[text.document_at(edges[:-1]) + 1] - 1))
 
 
 def _merged(first: Ints, second: Ints) -> Ints:

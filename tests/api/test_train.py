@@ -1,0 +1,158 @@
+import json
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import weaklabel
+from weaklabel.io.table_writing import write_rows
+from weaklabel.io.tables import read_rows
+from weaklabel.lattice.labels import LabelSet
+from weaklabel.lattice.store import LatticeFile
+from weaklabel.model.decoding import Decoding
+from weaklabel.model.networks.base import Network
+from weaklabel.model.tagger import Tagger
+from weaklabel.text.spans import Spans
+from weaklabel.training.examples import COMPLETE, read_examples
+
+
+def write(name, text):
+    Path(name).write_text(text, encoding="utf-8")
+    return name
+
+
+def labelled(name, *documents):
+    rows = [
+        {
+            "text": text,
+            "entities": [{"start": text.index(n), "end": text.index(n) + len(n), "label": t} for n, t in names],
+        }
+        for text, *names in documents
+    ]
+    return write(name, "\n".join(map(json.dumps, rows)))
+
+
+@pytest.fixture
+def few(cli, sample):
+    """Lattices of a few sentences."""
+    cli("annotate", write("few.txt", "\n".join((sample / "corpus.txt").read_text("utf-8").split("\n")[:12])))
+
+
+def test_a_model_finds_names_that_its_dictionaries_lack(sample, sample_model):
+    model = weaklabel.load_model(sample_model)
+    assert weaklabel.evaluate(sample / "gold.jsonl", model).f1 > 0.85
+    without_bonus = replace(model, decoding=Decoding())
+    assert weaklabel.evaluate(sample / "gold.jsonl", without_bonus).f1 > 0.7
+    text = "青斑拟天牛为害马尾松，可用吡虫菌胺防治。"
+    assert "吡虫菌胺" not in [e.text for e in model.labeller.tag([weaklabel.Document("", text)])[0].entities]
+    assert ("吡虫菌胺", "PESTICIDE") in [(entity.text, entity.label) for entity in model(text).entities]
+
+
+def test_a_seed_decides_the_model_with_or_without_the_cache(cli, few, tiny_encoder):
+    def weights(seed):
+        assert "Method prior" in cli("train", "--encoder", tiny_encoder, "--seed", seed, "--device", "cpu").err
+        return json.loads(Path("model/model.json").read_bytes())["weights"]
+
+    assert weights(1) == weights(1) != weights(2)
+
+
+def test_an_unreachable_hub_names_the_ways_out(cli, few, monkeypatch):
+    def unreachable(*_, **__):
+        raise OSError("no connection")
+
+    monkeypatch.setattr("transformers.AutoConfig.from_pretrained", unreachable)
+    message = cli("train", fails=True).err
+    assert all(way in message for way in ("HF_ENDPOINT", "FOLDER", "--encoder bilstm"))
+    assert not Path("model").exists()
+
+
+def test_other_languages_need_a_named_encoder(cli):
+    cli("annotate", write("c.txt", "Aphids feed on wheat in spring."), "--dict", write("pest.txt", "aphids"))
+    assert "not Chinese" in cli("train", fails=True).err
+    cli("train", "--encoder", "bilstm")
+    assert [entity["text"] for entity in cli("predict", "c.txt").records()[0]["entities"]] == ["Aphids"]
+
+
+def test_complete_labels_win_over_matches(cli):
+    cli("annotate", write("c.txt", "防治天牛。\n及时防治。\n天牛多。"), "--dict", write("pest.txt", "防治\n天牛"))
+    cli("import", labelled("fixed.jsonl", ("防治天牛。", ("天牛", "PEST"))), "--complete", "-o", "fixed.parquet")
+    examples = read_examples([LatticeFile("lattices.parquet"), LatticeFile("fixed.parquet")], 1000, 0)
+    assert (examples.sentences[0], examples.kinds[0], len(examples)) == ("防治天牛。", COMPLETE, 3)
+    cli("train", "lattices.parquet", "fixed.parquet", "--encoder", "bilstm")
+    found = [entity["text"] for record in cli("predict", "c.txt").records() for entity in record["entities"]]
+    assert found == ["天牛", "天牛"]
+
+
+def test_a_large_corpus_is_sampled_from_end_to_end(cli, caplog):
+    caplog.set_level("INFO", "weaklabel")
+    cli("annotate", write("c.txt", "\n".join(f"油松{number:05}" for number in range(3000))))
+    examples = read_examples([LatticeFile()], 700, 0)
+    assert len(examples) == 100
+    assert 1200 < np.mean([int(sentence[2:]) for sentence in examples.sentences]) < 1800
+    assert "random sample of 100 of the 3,000" in caplog.text
+
+
+def test_the_bonus_settles_a_doubt_but_does_not_overrule_the_network():
+    tagger, known = Tagger(Network(), LabelSet(("A",), "BIES")), Spans(*np.array([[1], [3], [0]]), np.ones(1))
+
+    def decode(outside, **settings):
+        emissions = torch.zeros(4, 5)
+        emissions[:, 0] = outside
+        return Decoding(**settings)(tagger, emissions, np.array([4]), known)
+
+    assert len(decode(1)) == len(decode(5, bonus=4)) == 0
+    found = decode(1, bonus=4)
+    assert (found.starts.tolist(), found.ends.tolist()) == ([1], [3])
+    assert decode(1, bonus=4, temperature=2).scores < found.scores
+    assert len(decode(1, bonus=4, entity_bias=-3)) == 0
+
+
+def test_min_score_only_drops_entities(cli, sample, sample_model):
+    def scores(*options):
+        records = cli("predict", sample / "gold.jsonl", "--model", sample_model, *options).records()
+        return [entity["score"] for record in records for entity in record["entities"]]
+
+    every = scores()
+    middle = sorted(every)[len(every) // 4]
+    assert scores("--min-score", middle) == [score for score in every if score >= middle] != every
+
+
+def test_suggestions_go_back_in_as_a_dictionary_and_answers_are_kept(cli, sample, sample_model):
+    corpus = write("my text.txt", (sample / "corpus.txt").read_text("utf-8") + "=1+1，可用吡蟲菌胺防治。\n")
+    command = cli("suggest", corpus, "--model", sample_model).err.strip().split("\n")[-1]
+    assert Path("suggestions.tsv").read_bytes().startswith(b"\xef\xbb\xbf")
+    header, *rows = (cells for _, cells in read_rows("suggestions.tsv"))
+    assert ["吡蟲菌胺", "PESTICIDE", "yes", "1", "new", "'=1+1，可用吡蟲菌胺防治。"] in [r[:4] + r[5:] for r in rows]
+    assert not {row[0] for row in rows if row[5] == "new"} & {"水稻", "褐飞虱"}
+
+    rejected = next(row for row in rows if row[0] != "吡蟲菌胺")
+    rejected[2] = "no"
+    write_rows("suggestions.tsv", [header, *rows])
+    cli(*shlex.split(command)[1:])
+    found = {entity["text"] for record in cli("export").records() for entity in record["entities"]}
+    assert {"吡蟲菌胺", "水稻"} <= found
+    assert rejected[0] not in found
+
+    cli("suggest", corpus, "--model", sample_model)
+    assert [cells[:3] for _, cells in read_rows("suggestions.tsv")][1:] == [row[:3] for row in rows]
+    assert "left alone" in cli("suggest", corpus, "--model", sample_model, "-o", write("a.tsv", "油松"), fails=True).err
+
+
+def test_a_student_follows_its_teacher(cli, sample, sample_model):
+    text = write("text.txt", "\n".join((sample / "corpus.txt").read_text("utf-8").split("\n")[:80]))
+    cli("distill", text, "--model", sample_model, "-o", "small")
+    cli("predict", text, "--model", sample_model, "-o", "teacher.jsonl")
+    student = replace(weaklabel.load_model("small"), decoding=Decoding())
+    assert student.tagger.network.kind == "compact"
+    assert weaklabel.evaluate("teacher.jsonl", student).f1 > 0.9
+    assert "also an input" in cli("distill", text, "--model", "small", "-o", "small", fails=True).err
+
+
+@pytest.mark.parametrize("rows", ["", "水稻\tPLANT\t?\t2\t0.00\tdoubted\t水稻\n"])
+def test_a_sheet_with_nothing_to_add_changes_nothing(cli, rows):
+    sheet = write("suggestions.tsv", "term\ttype\tkeep\tcount\tconfidence\treason\texample\n" + rows)
+    cli("annotate", write("c.txt", "水稻"), "--dict", "builtin:plants", "--dict", sheet)
+    assert [entity["label"] for entity in cli("export").records()[0]["entities"]] == ["PLANT"]

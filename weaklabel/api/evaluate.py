@@ -1,0 +1,90 @@
+"""`evaluate`: a model, or a file of predictions, against gold."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from weaklabel.document import Document
+from weaklabel.errors import UserError
+from weaklabel.formats.labelled_files import Labelled, as_documents
+from weaklabel.io.outputs import PathLike
+from weaklabel.progress import log
+from weaklabel.report.evaluation import Evaluation
+from weaklabel.report.scores import check_types, log_ignored, renamed, score, types_in
+
+if TYPE_CHECKING:
+    from weaklabel.model.model import Model
+
+
+def evaluate(
+    gold: Labelled,
+    model: Model | PathLike | None = None,
+    *,
+    predictions: Labelled | None = None,
+    mapping: Mapping[str, str] | None = None,
+    device: str | None = None,
+    encoding: str | None = None,
+) -> Evaluation:
+    """Strict span scores of `model` (by default the folder `model`) or of `predictions`. `mapping` renames types."""
+    if model is not None and predictions is not None:
+        raise UserError("give --model or --predictions, not both.")
+    documents = as_documents(gold, encoding)
+    if predictions is not None:
+        found = _aligned(documents, predictions)
+        check_types(documents, types_in(found), mapping)
+        scores = score(renamed(documents, mapping), renamed(found, mapping))
+        result = Evaluation(**vars(scores), baseline=None, documents=len(documents), seen_in_training=None)
+    else:
+        result = _evaluate_model(documents, model, mapping, device)
+    log_ignored(result)
+    if result.seen_in_training:
+        log.warning(
+            "%s of the %s gold sentences occur in the training text, which may flatter the scores.",
+            f"{result.seen_in_training:,}",
+            f"{result.documents:,}",
+        )
+    return result
+
+
+def _evaluate_model(
+    gold: list[Document], model: Model | PathLike | None, mapping: Mapping[str, str] | None, device: str | None
+) -> Evaluation:
+    from weaklabel.model.storage import DEFAULT_MODEL, as_model
+
+    model = as_model(model or DEFAULT_MODEL, device)
+    check_types(gold, model.types, mapping)
+    gold = renamed(gold, mapping)
+    return Evaluation(
+        **vars(score(gold, renamed(model.tag(gold), mapping))),
+        baseline=score(gold, renamed(model.labeller.tag(gold), mapping)),
+        documents=len(gold),
+        seen_in_training=int(model.has_seen(gold).sum()),
+    )
+
+
+def _aligned(gold: Sequence[Document], source: Labelled) -> list[Document]:
+    """The prediction for each gold document, found by its text. Space around a text may differ."""
+    predictions = as_documents(source)
+    if [document.text for document in predictions] == [document.text for document in gold]:
+        return predictions
+    by_text = {document.text.strip(): document for document in predictions}
+    aligned = []
+    for document in gold:
+        found = by_text.get(document.text.strip()) if document.text.strip() else Document(document.id, document.text)
+        if found is None:
+            raise UserError(
+                f"there is no prediction for the gold's {document.id} ({document.text[:30]!r}). "
+                "Predict the gold's own text, or pass --model.",
+                source if isinstance(source, str | os.PathLike) else None,
+            )
+        shift = _indent(document.text) - _indent(found.text)
+        entities = tuple(replace(e, start=e.start + shift, end=e.end + shift) for e in found.entities)
+        aligned.append(replace(document, entities=entities))
+    return aligned
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())

@@ -1,0 +1,134 @@
+"""`export`: lattices or predictions in other tools' formats."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from weaklabel.document import Document
+from weaklabel.errors import UserError
+from weaklabel.formats.conll import write_conll
+from weaklabel.formats.docbin import docbin_bytes
+from weaklabel.formats.doccano import write_doccano
+from weaklabel.formats.held_out import Sentence, cut_into_sentences, draw_sentences, without
+from weaklabel.formats.jsonl import write_jsonl
+from weaklabel.formats.label_studio import labelling_config, write_tasks
+from weaklabel.formats.labelled_files import read_labelled
+from weaklabel.io.outputs import PathLike, atomic_file, text_output
+from weaklabel.io.text_files import STDIN, file_format, open_bytes
+from weaklabel.lattice.documents import DOCUMENT_COLUMNS, to_documents, to_sentences, with_blocked
+from weaklabel.lattice.store import DEFAULT_LATTICES, LatticeFile, write_lattices
+from weaklabel.lattice.summary import LatticeSummary
+from weaklabel.progress import log
+
+_LINE_WRITERS: dict[str, Callable[..., None]] = {"jsonl": write_jsonl, "conll": write_conll, "doccano": write_doccano}
+FORMATS = (*_LINE_WRITERS, "label-studio", "spacy")
+
+
+def export(
+    source: PathLike = DEFAULT_LATTICES,
+    output: PathLike | None = None,
+    *,
+    format: str = "jsonl",
+    sample: int | None = None,
+    rest: PathLike | None = None,
+    seed: int = 0,
+) -> None:
+    """Write a lattice file, or a labelled file such as `predict` writes, to `output` or to standard output.
+
+    `sample` draws that many distinct sentences instead. `rest` then gets the lattices without them, to train on.
+    """
+    format = format.lower().replace("_", "-")
+    output = None if str(output) == STDIN else output
+    if format not in FORMATS:
+        raise UserError(f"there is no format {format!r}. Use one of {', '.join(FORMATS)}.")
+    if format == "spacy" and output is None:
+        raise UserError("a DocBin is not text. Name a file for it, as in -o train.spacy.")
+    if sample is not None and sample < 1:
+        raise UserError(f"--sample must be 1 or more, not {sample}.")
+    labels = _Lattices(source, blocked=format == "spacy") if _holds_lattices(source) else _Labelled(source)
+    if rest and not (sample and isinstance(labels, _Lattices)):
+        raise UserError("--rest takes the lattices that a sample leaves. Export a lattice file with --sample N.")
+    if rest and output and str(Path(rest).resolve()).casefold() == str(Path(output).resolve()).casefold():
+        raise UserError("-o and --rest name the same file. Give each its own.")
+
+    inputs = [source, *Path(source).glob("*")]  # A folder of shards holds several.
+    with ExitStack() as stack:
+        staged = stack.enter_context(atomic_file(rest, inputs)) if rest else None
+        drawn = draw_sentences(labels.sentences(), sample, seed) if sample else {}
+        if rest and staged and isinstance(labels, _Lattices):
+            summary = LatticeSummary(Path(rest))
+            write_lattices(staged, summary.counting(without(labels.file.batches(), drawn.keys())), labels.file.header)
+        _write(drawn.values() if sample else labels.documents(), labels, format, output, inputs)
+    if rest:
+        log.info("Drew %s sentences. %s Train on that file.", f"{len(drawn):,}", summary)
+    elif sample:
+        log.info("Drew %s sentences. To keep a test set out of training, use --rest.", f"{len(drawn):,}")
+
+
+class _Labelled:
+    """Nothing in such a file says that its labels are complete."""
+
+    complete = False
+    types: Iterable[str] = ()
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = path
+
+    def documents(self) -> Iterator[Document]:
+        return read_labelled(self.path, unreviewed=True)
+
+    def sentences(self) -> Iterator[Sentence]:
+        return cut_into_sentences(self.documents())
+
+
+class _Lattices:
+    def __init__(self, path: PathLike, blocked: bool) -> None:
+        self.file = LatticeFile(path)
+        self.types, self.complete = self.file.header.types, self.file.header.labels == "complete"
+        self._read = with_blocked if blocked and not self.complete else to_sentences
+        self._columns = [*DOCUMENT_COLUMNS, *(["allowed", "offset_map"] if self._read is with_blocked else [])]
+
+    def documents(self) -> Iterator[Document]:
+        with self.file.reading():
+            yield from to_documents(self.file.batches(self._columns), self._read)
+
+    def sentences(self) -> Iterator[Sentence]:
+        with self.file.reading():
+            for batch in self.file.batches([*self._columns, "normalized"]):
+                yield from zip(
+                    batch["normalized"].to_pylist(), batch["sentence"].to_pylist(), self._read(batch), strict=True
+                )
+
+
+def _holds_lattices(path: PathLike) -> bool:
+    if file_format(Path(path)) == ".parquet" or str(path) == STDIN or Path(path).is_dir():
+        return str(path) != STDIN
+    with open_bytes(Path(path)) as file:
+        return file.read(4) == b"PAR1"
+
+
+def _write(
+    documents: Iterable[Document],
+    labels: _Labelled | _Lattices,
+    format: str,
+    output: PathLike | None,
+    inputs: list[PathLike],
+) -> None:
+    if format in _LINE_WRITERS:
+        with text_output(output, inputs) as file:
+            _LINE_WRITERS[format](documents, file)
+    elif output is None:
+        with text_output(None) as file:
+            types = write_tasks(documents, file)
+        log.info("Paste this into the project's labelling interface:\n%s", labelling_config(types.union(labels.types)))
+    elif format == "spacy":
+        with atomic_file(output, inputs) as path:
+            path.write_bytes(docbin_bytes(documents, labels.complete))
+    else:
+        config = Path(output).parent / f"{Path(output).stem}.config.xml"
+        with text_output(output, inputs) as file:
+            types = write_tasks(documents, file)
+            file.flush()
+            with text_output(config, inputs) as xml:
+                xml.write(labelling_config(types.union(labels.types)))
+        log.info("Wrote %s. Paste %s into the project's labelling interface, then import the tasks.", output, config)

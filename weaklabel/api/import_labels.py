@@ -1,0 +1,39 @@
+"""`import`: a labelled file in, lattices out."""
+
+from pathlib import Path
+
+from weaklabel.document import in_batches
+from weaklabel.errors import UserError
+from weaklabel.formats.labelled_files import read_labelled
+from weaklabel.io.outputs import PathLike, atomic_file
+from weaklabel.lattice.documents import to_rows
+from weaklabel.lattice.store import DEFAULT_LATTICES, Header, write_lattices
+from weaklabel.lattice.summary import LatticeSummary
+from weaklabel.lexicon.labeller import Labeller
+from weaklabel.limits import MAX_TYPES
+from weaklabel.progress import log
+from weaklabel.text.normalizer import Normalizer
+from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
+
+
+def import_labels(
+    file: PathLike,
+    output: PathLike = DEFAULT_LATTICES,
+    *,
+    complete: bool,
+    rewrites: PathLike | RewriteTable = DEFAULT_REWRITES,
+    encoding: str | None = None,
+) -> LatticeSummary:
+    """Store a labelled file as lattices. Text outside its entities is O if `complete`, and else unknown."""
+    summary = LatticeSummary(Path(output))
+    with atomic_file(output, [file, str(rewrites)]) as path:
+        normalizer = Normalizer.load(rewrites)
+        documents = list(read_labelled(file, encoding, unreviewed=not complete))
+        types = sorted({entity.label for document in documents for entity in document.entities})
+        if len(types) > MAX_TYPES:
+            raise UserError(f"the file has {len(types):,} types, and the limit is {MAX_TYPES}.", file)
+        rows = (to_rows(batch, normalizer, types, complete, "import") for batch in in_batches(documents))
+        header = Header(types, "complete" if complete else "partial", Labeller(normalizer).settings())
+        write_lattices(path, summary.counting(rows), header)
+    log.info("%s", summary)
+    return summary

@@ -1,0 +1,28 @@
+"""`predict`: a corpus through a model, as a stream of documents."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from weaklabel.corpus.corpus import Corpus
+from weaklabel.document import Document
+from weaklabel.formats.arrow import batch_documents
+from weaklabel.io.outputs import PathLike
+from weaklabel.model.model import Model
+from weaklabel.model.predictor import PredictionRun
+from weaklabel.model.storage import DEFAULT_MODEL
+from weaklabel.runtime.engine import LOCAL
+
+
+def predict(
+    corpus: Any,
+    model: Model | PathLike = DEFAULT_MODEL,
+    *,
+    min_score: float = 0.0,
+    workers: int | None = None,
+    device: str | None = None,
+    engine: str = LOCAL,
+    address: str | None = None,
+) -> Iterator[Document]:
+    """Stream each document of a corpus (paths, a DataFrame or a `Corpus`) with its entities, in order."""
+    for batch in PredictionRun(model, min_score, workers, device, engine, address).batches(Corpus.of(corpus)):
+        yield from batch_documents(batch)

@@ -1,0 +1,115 @@
+"""`train`: lattice files in, a model folder out."""
+
+import os
+import time
+from collections.abc import Sequence
+
+from weaklabel.errors import UserError
+from weaklabel.io.outputs import PathLike
+from weaklabel.lattice.store import DEFAULT_LATTICES, LatticeFile
+from weaklabel.lexicon.files.sources import WordList
+from weaklabel.lexicon.labeller import Labeller
+from weaklabel.model.hardware import choose_device
+from weaklabel.model.model import Model
+from weaklabel.model.networks.pretrained import DEFAULT_ENCODER
+from weaklabel.model.storage import DEFAULT_MODEL, check_output
+from weaklabel.progress import log
+from weaklabel.report.training_page import write_training_report
+from weaklabel.text.characters import is_chinese, is_letter, to_codes
+from weaklabel.training.examples import MATCHED, Examples, read_examples
+from weaklabel.training.execution import train_and_save
+from weaklabel.training.methods.registry import METHODS, check_method
+from weaklabel.training.options import Options
+from weaklabel.training.run import TrainingRun, check_seed
+
+SAMPLE_CHARACTERS = 800_000
+_SAMPLE_CELLS = 50_000_000
+"""Characters times types. With very many types the tables of tags, not the encoder, fill the memory."""
+
+
+def train(
+    lattices: PathLike | Sequence[PathLike] = DEFAULT_LATTICES,
+    output: PathLike = DEFAULT_MODEL,
+    *,
+    method: str = "prior",
+    encoder: PathLike | None = None,
+    source: PathLike | None = None,
+    word_vectors: PathLike | None = None,
+    epochs: float | None = None,
+    temperature: float | None = None,
+    min_length: int = 1,
+    max_length: int | None = None,
+    seed: int = 0,
+    device: str | None = None,
+) -> Model:
+    """Train a recogniser on one or more lattice files, store it in the folder `output`, and return it.
+
+    `encoder` is `bilstm`, a model's id on the Hugging Face hub, or a folder. Where files label the same sentence,
+    complete labels win over imported partial ones, and those over dictionary matches. `source`, `word_vectors`,
+    `epochs` and `temperature` serve the paper's methods. Sentences outside the two lengths are left out.
+    """
+    started = time.monotonic()
+    check_method(method)
+    options = Options(source, word_vectors, epochs, temperature)
+    options.check(method, encoder)
+    check_seed(seed)
+    files = [LatticeFile(path) for path in ([lattices] if isinstance(lattices, str | os.PathLike) else lattices)]
+    check_output(output)
+    types = {name for file in files for name in file.header.types}
+    characters = min(SAMPLE_CHARACTERS, _SAMPLE_CELLS // (4 * len(types) + 1))
+    examples = read_examples(files, characters, seed, min_length, max_length)
+    if min_length > 1 or max_length:
+        log.info("Keeping sentences of %d to %s characters.", min_length, max_length or "any number of")
+        if not len(examples):
+            raise UserError("no sentence is of that length. Widen --min-length and --max-length.", files[0].path)
+    _check(examples, files, encoder)
+
+    run = TrainingRun(
+        examples, _labeller(files, examples), str(encoder or DEFAULT_ENCODER), choose_device(device), seed
+    )
+    run.options = options
+    if min_length > 1 or max_length:
+        run.record.update(min_length=min_length, max_length=max_length)
+    model = train_and_save(run, method, METHODS[method], output, started)
+    write_training_report(model, output)
+    return model
+
+
+def _check(examples: Examples, files: Sequence[LatticeFile], encoder: PathLike | None) -> None:
+    if not len(examples.names):
+        raise UserError(
+            "the lattices hold no entity to learn from. Annotate with a dictionary whose terms occur in the text.",
+            files[0].path,
+        )
+    codes = to_codes(examples.text)
+    # A Chinese character says about as much as three Latin letters.
+    chinese = is_chinese(codes).sum()
+    if encoder is None and 3 * chinese < is_letter(codes).sum() - chinese:
+        raise UserError(
+            "the text is mostly not Chinese, and the default encoder reads only Chinese. "
+            "Name one for its language, as in --encoder google-bert/bert-base-multilingual-cased, or --encoder bilstm.",
+            files[0].path,
+        )
+
+
+def _labeller(files: Sequence[LatticeFile], examples: Examples) -> Labeller:
+    """The files' dictionaries and rules together. With imported labels alone, their names are the dictionary."""
+    labellers = [file.labeller() for file in files]
+    normalizer = labellers[0].normalizer
+    for file, labeller in zip(files, labellers, strict=True):
+        if labeller.normalizer.rewrites != normalizer.rewrites:
+            raise UserError(
+                f"this and {files[0].path} were normalised differently. Use the same --rewrites.", file.path
+            )
+    if not (examples.kinds == MATCHED).any() and not any(labeller.types for labeller in labellers):
+        names = examples.names
+        return Labeller(
+            normalizer,
+            [WordList.by_majority("labels", examples.strings(names), [examples.types[n] for n in names.types])],
+        )
+    word_lists: list[WordList] = []
+    for labeller in labellers:
+        word_lists += [words for words in labeller.dictionary.word_lists if words not in word_lists]
+    matching = [labeller for labeller in labellers if labeller.types]
+    dictionaries = [option for other in matching[1:] for option in other.options if option.startswith("--dict=")]
+    return Labeller(normalizer, word_lists, matching[0].rules, dict.fromkeys([*matching[0].options, *dictionaries]))

@@ -1,0 +1,107 @@
+"""`predict -o`: a corpus through a model, into JSONL, a table or a page."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from weaklabel.corpus.bad_rows import skipping_bad
+from weaklabel.corpus.corpus import Corpus
+from weaklabel.errors import UserError
+from weaklabel.formats.arrow import batch_documents
+from weaklabel.formats.entity_rows import entity_rows, entity_schema
+from weaklabel.formats.jsonl import write_jsonl
+from weaklabel.io.outputs import PathLike, text_output
+from weaklabel.io.table_writing import is_table, table_output
+from weaklabel.progress import log
+from weaklabel.report.names import NAME_SCHEMA, PAIR_SCHEMA, NameCounts
+from weaklabel.report.predictions_page import predictions_page
+from weaklabel.runtime.shards import names_folder
+
+if TYPE_CHECKING:
+    from weaklabel.model.model import Model
+
+_PAGES = (".html", ".htm")
+_MISLEADING = (".xls", ".xlsm", ".ods", ".docx", ".pdf", ".conll", ".gz", ".zip")
+_ROWS = 20_000
+
+
+def write_predictions(
+    corpus: Any,
+    model: Model | PathLike = "model",
+    output: PathLike | None = None,
+    *,
+    names: PathLike | None = None,
+    pairs: PathLike | None = None,
+    shard_size: int | None = None,
+    skip_bad: bool = False,
+    **options: Any,
+) -> None:
+    """Predict a corpus into `output`, or into JSONL on standard output. `options` are those of `predict`.
+
+    A name that ends in .csv, .tsv, .xlsx or .parquet gets one row per entity, .html a page, and any other JSONL.
+    `names` is a further table with a row per canonical name, and `pairs` one of the names that share a sentence.
+    An `output` that is a folder, or has no suffix, gets Parquet shards of about `shard_size` characters, and a rerun
+    skips the finished ones. With `skip_bad`, rows that cannot be read go to `OUTPUT.bad.jsonl`.
+    """
+    corpus = Corpus.of(corpus)
+    keep = kept_columns(corpus)
+    _check_names(output, names, pairs)
+    inputs = [*corpus.files(), *(Path(model).glob("*") if isinstance(model, str | os.PathLike) else [])]
+
+    sharded = names_folder(output, shard_size)
+
+    def predicted() -> Iterator[pa.RecordBatch]:
+        from weaklabel.model.predictor import PredictionRun  # Once every output has been checked.
+
+        with skipping_bad(corpus, output, skip_bad) as readable:
+            run = PredictionRun(model, **options)
+            yield from run.shards(readable, output, shard_size) if output and sharded else run.batches(readable)
+
+    counts = NameCounts(pairs=pairs is not None)
+    is_page = Path(output or "").suffix.lower() in _PAGES
+    batches = counts.counting(predicted()) if names or pairs or is_page else predicted()
+    with ExitStack() as stack:
+        write_pairs = stack.enter_context(table_output(pairs, inputs)) if pairs else None
+        with ExitStack() as inner:  # Nested, so that a failure is reported under the right file's name.
+            write_names = inner.enter_context(table_output(names, inputs)) if names else None
+            if sharded:
+                deque(batches, 0)
+            elif output and is_table(output):
+                with table_output(output, inputs) as write:
+                    write(entity_schema(keep), (entity_rows(batch, keep) for batch in batches))
+            else:
+                with text_output(None if str(output) == "-" else output, inputs) as file:
+                    if is_page:
+                        file.writelines(predictions_page(batches, keep, counts, corpus).html())
+                    else:
+                        for batch in batches:
+                            write_jsonl(batch_documents(batch), file, batch.select(keep).to_pylist())
+            if write_names:
+                write_names(NAME_SCHEMA, counts.names().to_batches(_ROWS))
+        if write_pairs:
+            write_pairs(PAIR_SCHEMA, counts.pairs().to_batches(_ROWS))
+    if written := [str(path) for path in (output, names, pairs) if path and str(path) != "-"]:
+        log.info("Wrote %s.", ", ".join(written))
+
+
+def kept_columns(corpus: Corpus) -> list[str]:
+    """The input columns to carry along, besides the id."""
+    if "entities" in corpus.keep:
+        raise UserError("a column named 'entities' cannot be kept: the predictions take that name. Rename it.")
+    return [name for name in dict.fromkeys(corpus.keep) if name != "id"]
+
+
+def _check_names(output: PathLike | None, *tables: PathLike | None) -> None:
+    if output and Path(output).suffix.lower() in _MISLEADING:
+        raise UserError("this format is not written. Use .jsonl, .csv, .tsv, .xlsx, .parquet or .html.", output)
+    # Compared without case, as Windows and macOS compare them.
+    uses = Counter(str(Path(path).resolve()).casefold() for path in (output, *tables) if path)
+    if any(count > 1 for count in uses.values()):
+        raise UserError("-o, --names and --pairs name the same file. Give each its own.")

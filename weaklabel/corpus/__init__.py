@@ -1,0 +1,1 @@
+"""Raw documents from files, folders and frames."""

@@ -1,0 +1,1 @@
+"""Files: atomic outputs, hashes, encodings, TOML, tables and Parquet."""

@@ -1,0 +1,1 @@
+"""The Partial-CRF layer and its dynamic programmes."""

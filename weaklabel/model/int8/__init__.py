@@ -1,0 +1,1 @@
+"""A pretrained encoder in 8-bit integers."""

@@ -1,0 +1,1 @@
+"""Running a batch function over a corpus: in processes, on Ray, into shards."""

@@ -1,0 +1,1 @@
+"""The default training method, and the paper's."""

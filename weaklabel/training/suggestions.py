@@ -1,0 +1,71 @@
+"""Ranking the new names that a model finds, and the listed terms that it doubts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from weaklabel.corpus.corpus import Corpus
+from weaklabel.limits import MAX_TERM_LENGTH
+from weaklabel.model.model import Model
+from weaklabel.text.positions import to_original
+from weaklabel.text.spans import Spans
+from weaklabel.training.methods import mining
+from weaklabel.training.tagged_sample import TaggedSample, tag_sample
+
+SUGGESTION_HEADER = ["term", "type", "keep", "count", "confidence", "reason", "example"]
+NEW, DOUBTED = "new", "doubted"
+_CHARACTERS = 2_000_000
+_CONTEXT = 60
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    term: str
+    """As it is written in the example."""
+    type: str
+    count: int
+    confidence: float
+    reason: str
+    example: str
+
+    def row(self) -> list[str]:
+        # A doubted term stays as it is until someone answers.
+        keep = "yes" if self.reason == NEW else "?"
+        return [self.term, self.type, keep, str(self.count), f"{self.confidence:.2f}", self.reason, self.example]
+
+
+def find_suggestions(corpus: Corpus, model: Model) -> list[Suggestion]:
+    # With their bonus, the dictionaries' terms would confirm themselves.
+    sample = tag_sample(corpus, replace(model, decoding=replace(model.decoding, bonus=0)), _CHARACTERS)
+    examples, terms = sample.examples, model.labeller.dictionary.index
+    new = [name for name in mining.mine(examples, sample.found, least=1) if name.name not in terms]
+    new.sort(key=lambda name: -name.confidence * (name.count + 1) / (name.count + 1.5))
+    # The network has learnt the terms by heart, so the probe's doubts from training count too.
+    doubted = {values["name"]: mining.Name(**values) for values in model.record.get("doubted_names", [])}
+    doubted |= {name.name: name for name in mining.doubt(examples, sample.found)}
+    worst = sorted((doubted[term] for term in doubted if term in terms), key=lambda n: n.count * (n.confidence - 1))
+    return [*_shown(new, NEW, sample.found, sample, model), *_shown(worst, DOUBTED, examples.names, sample, model)]
+
+
+def _shown(
+    names: Sequence[mining.Name], reason: str, mentions: Spans, sample: TaggedSample, model: Model
+) -> Iterator[Suggestion]:
+    """Each name as the user wrote it, in the sentence of its best mention."""
+    examples = sample.examples
+    mentions = mentions[np.argsort(mentions.scores, kind="stable")]
+    best = dict(zip(examples.strings(mentions), mentions.starts.tolist(), strict=True))
+    names = [name for name in names if name.name in best]
+    positions = np.array([best[name.name] for name in names], np.int64)
+    rows = np.searchsorted(examples.starts, positions, side="right") - 1
+    text = model.labeller.normalizer([sample.originals[row] for row in rows])
+    firsts = text.bounds[:-1] + positions - examples.starts[rows]
+    places = to_original(Spans(firsts, firsts + np.array([len(name.name) for name in names], np.int64)), text)
+    for name, start, end, low, high in zip(
+        names, places.starts, places.ends, text.original_bounds[:-1], text.original_bounds[1:], strict=True
+    ):
+        term, example = text.original[start:end], text.original[max(low, start - _CONTEXT) : min(high, end + _CONTEXT)]
+        # Anything else would not come back from the sheet as one term.
+        if len(term) <= MAX_TERM_LENGTH and not re.search(r"^#|[^\S ]", term):
+            yield Suggestion(term, name.type, name.count, name.confidence, reason, " ".join(example.split()))
