@@ -112,3 +112,18 @@ assert "transformers" not in sys.modules
 """
     environment = {**os.environ, "ONEDNN_MAX_CPU_ISA": "AVX2", "WEAKLABEL_PRECISION": ""}
     subprocess.run([sys.executable, "-c", script, tmp_path / "model"], env=environment, check=True)
+
+
+def test_freshly_compiled_kernels_and_cached_ones_give_the_same_bits(tmp_path):
+    code = """
+import hashlib, numpy as np
+from weaklabel.model.int8 import kernels
+products, added, offsets, norm = np.random.default_rng(0).normal(size=(4, 50, 768)).astype(np.float32)
+ranges, levels = np.ones((50, 2), np.float32), np.empty((50, 768), np.uint8)
+kernels.add_and_normalize(products, ranges, offsets, added, norm, 1e-12)
+kernels.activate(products, ranges, offsets, levels)
+print(hashlib.sha256(products.tobytes() + ranges.tobytes() + levels.tobytes()).hexdigest())
+"""
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    fresh, cached = (subprocess.check_output([sys.executable, "-c", code], env=variables) for _ in range(2))
+    assert fresh == cached

@@ -1,7 +1,7 @@
-"""What lies between the integer products of `quantized`, compiled by Numba to pass over each token once.
+"""The steps between the int8 matrix products, compiled by Numba to pass over each token once.
 
-A token's values stand as bytes, `levels * step + low`, and `ranges` holds its step and its low. The product of those
-bytes and some weights becomes the layer's output with `offsets`: the sum of each row of weights, and the bias.
+Activations are quantised per token: a value is `level * step + low`, and `ranges` holds each token's step and low.
+`offsets` holds the sum of each row of weights and the bias, which turn an integer product back into a layer's output.
 """
 
 import numpy as np
@@ -9,7 +9,10 @@ from numba import njit
 
 from weaklabel.model.crf.kernels import Array
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+# The compiler may not reorder sums. If it may, a process that compiles these functions and one that loads them from
+# Numba's cache add in different orders, and quantisation turns that last bit into different scores.
+_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "ninf", "nsz", "contract"})
+_LANES = 64
 _f = np.float32
 
 _GELU_COEFFICIENTS = tuple(
@@ -92,19 +95,29 @@ def activate(products: Array, ranges: Array, offsets: Array, levels: Array) -> N
 
 
 @_compiled
+def _sum(values: Array, partial_sums: Array) -> np.float32:
+    """In a fixed order that can be vectorised."""
+    partial_sums[:] = 0
+    for first in range(0, len(values), _LANES):
+        block = values[first : first + _LANES]
+        for lane in range(len(block)):
+            partial_sums[lane] += block[lane]
+    return partial_sums.sum()
+
+
+@_compiled
 def add_and_normalize(
     products: Array, ranges: Array, offsets: Array, added: Array, norm: Array, epsilon: float
 ) -> None:
     """Restore, add the residual, and apply a layer norm whose gain and bias are the rows of `norm`."""
+    squares, partial_sums = np.empty(products.shape[1], np.float32), np.empty(_LANES, np.float32)
     for token in range(len(products)):
         row, step, low = products[token], ranges[token, 0], ranges[token, 1]
-        total, squares = _f(0), _f(0)
         for n in range(len(row)):
             row[n] = row[n] * step + low * offsets[0, n] + offsets[1, n] + added[token, n]
-            total += row[n]
-        mean = total / _f(len(row))
+        mean = _sum(row, partial_sums) / _f(len(row))
         for n in range(len(row)):
-            squares += (row[n] - mean) * (row[n] - mean)
-        scale = _f(1 / np.sqrt(squares / len(row) + epsilon))
+            squares[n] = (row[n] - mean) * (row[n] - mean)
+        scale = _f(1 / np.sqrt(_sum(squares, partial_sums) / len(row) + epsilon))
         for n in range(len(row)):
             row[n] = (row[n] - mean) * scale * norm[0, n] + norm[1, n]
