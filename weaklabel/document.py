@@ -1,7 +1,9 @@
 """A text with its entities: what is imported, exported, predicted and scored."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from weaklabel.highlighting import STYLE, highlight
 
@@ -16,6 +18,8 @@ class Entity:
     text: str
     score: float | None = None
     canonical: str | None = None
+    parts: tuple[Entity, ...] = field(default=(), compare=False)
+    """The dictionary matches inside a longer name: 黄瓜 and 霜霉病 in 黄瓜霜霉病. Their offsets count like its own."""
 
 
 @dataclass(frozen=True, slots=True)

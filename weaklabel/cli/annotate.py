@@ -18,6 +18,7 @@ from weaklabel.cli.options import (
     SkipBad,
     Sources,
     TextColumn,
+    Unit,
     Workers,
 )
 
@@ -36,10 +37,11 @@ def annotate(
     shard_size: ShardSize = None,
     skip_bad: SkipBad = False,
     text_column: TextColumn = None,
+    unit: Unit = "line",
     encoding: Encoding = None,
 ) -> None:
     """Match dictionaries against raw text, and store the labels that each character may take."""
-    corpus = weaklabel.Corpus(sources, text_column, encoding)
+    corpus = weaklabel.Corpus(sources, text_column, encoding, unit=unit)
     weaklabel.annotate(
         corpus,
         dictionaries,
@@ -55,8 +57,12 @@ def annotate(
 
 
 def normalize(
-    sources: Sources, rewrites: Rewrites = FORESTRY, text_column: TextColumn = None, encoding: Encoding = None
+    sources: Sources,
+    rewrites: Rewrites = FORESTRY,
+    text_column: TextColumn = None,
+    unit: Unit = "line",
+    encoding: Encoding = None,
 ) -> None:
     """Print each document as matching and training see it."""
-    for line in weaklabel.normalize(weaklabel.Corpus(sources, text_column, encoding), rewrites=rewrites):
+    for line in weaklabel.normalize(weaklabel.Corpus(sources, text_column, encoding, unit=unit), rewrites=rewrites):
         print(line)

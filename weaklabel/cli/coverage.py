@@ -16,6 +16,7 @@ from weaklabel.cli.options import (
     Sources,
     TextColumn,
     TypeMap,
+    Unit,
     type_mapping,
 )
 from weaklabel.cli.printing import print_json, print_page
@@ -36,11 +37,12 @@ def coverage(
         int | None, Option(min=1, help=f"Rows in a list. Default: {_PRINTED} printed, {_STORED} in JSON and HTML.")
     ] = None,
     text_column: TextColumn = None,
+    unit: Unit = "line",
     encoding: Encoding = None,
 ) -> None:
     """Show how much of a corpus the dictionaries reach, and what to fix in them."""
     result = weaklabel.coverage(
-        weaklabel.Corpus(sources, text_column, encoding),
+        weaklabel.Corpus(sources, text_column, encoding, unit=unit),
         dictionaries,
         rules=rules,
         rewrites=rewrites,

@@ -11,6 +11,7 @@ Sources = Annotated[
     list[Path], Argument(metavar="CORPUS...", help="Files (.txt, .jsonl, .csv, .tsv, .xlsx, .parquet), folders, or -.")
 ]
 TextColumn = Annotated[str | None, Option(help="The column that holds the text, if it is not named `text`.")]
+Unit = Annotated[str, Option(help="What one document of a text file is: line, paragraph or file.")]
 Encoding = Annotated[str | None, Option(help="The files' encoding, such as gb18030, if it is not recognised.")]
 Dictionaries = Annotated[
     list[str] | None,

@@ -17,6 +17,7 @@ from weaklabel.cli.options import (
     SkipBad,
     Sources,
     TextColumn,
+    Unit,
     Workers,
 )
 
@@ -33,6 +34,10 @@ def predict(
             "shards that a rerun skips. Default: JSONL on standard output.",
         ),
     ] = None,
+    dictionaries: Annotated[
+        list[str] | None,
+        Option("--dict", help="A list to apply on top of the model's own, with no retraining. Repeatable."),
+    ] = None,
     keep: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="An input column to copy to the output. Repeatable.")
     ] = None,
@@ -46,14 +51,16 @@ def predict(
     skip_bad: SkipBad = False,
     device: Device = None,
     text_column: TextColumn = None,
+    unit: Unit = "line",
     encoding: Encoding = None,
 ) -> None:
     """Find the entities in new text."""
-    corpus = weaklabel.Corpus(sources, text_column, encoding, keep or ())
+    corpus = weaklabel.Corpus(sources, text_column, encoding, keep or (), unit=unit)
     weaklabel.write_predictions(
         corpus,
         model,
         output,
+        dictionaries=dictionaries,
         names=names,
         pairs=pairs,
         min_score=min_score,

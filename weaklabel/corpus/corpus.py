@@ -32,6 +32,8 @@ class Corpus:
     encoding: str | None = None
     keep: Sequence[str] = ()
     on_bad: Callable[[UserError, str], None] | None = None
+    unit: str = "line"
+    """What one document of a plain text file is: a `line`, a `paragraph` or the whole `file`."""
     # Named columns of a corpus held in memory, in place of `sources`.
     table: dict[str, list[Any]] | None = field(default=None, repr=False)
 

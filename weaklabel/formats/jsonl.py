@@ -72,4 +72,6 @@ def _values(entity: Entity) -> dict[str, Any]:
         values["score"] = entity.score
     if entity.canonical:
         values["canonical"] = entity.canonical
+    if entity.parts:
+        values["parts"] = list(map(_values, entity.parts))
     return values

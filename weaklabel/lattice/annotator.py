@@ -1,6 +1,5 @@
 """The batch function of `annotate`: documents in, lattice rows out."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,15 +38,9 @@ class Annotator:
         reached = np.maximum.accumulate(np.append(mentions.ends, found.alternatives.ends)[order])
         sentences = split_sentences(text, Spans(starts[order], reached))
 
-        spans, parts = to_original(mentions, text), to_original(self._parts(found.matches, mentions), text)
+        spans, parts = to_original(mentions, text), to_original(found.parts_of(mentions), text)
         names: dict[str, Any] = {"types": labeller.types, "sources": labeller.sources, "values": values}
         return lattice_rows(batch["id"], text, sentences, spans, parts, allowed, **names)
-
-    def _parts(self, matches: Spans, mentions: Spans) -> Spans:
-        """The dictionary matches inside the mentions that rules made."""
-        dictionary = self.labeller.dictionary
-        parts = matches[ranges(*matches.overlapping(mentions[mentions.sources >= len(dictionary.sources)]))]
-        return replace(parts, types=self.labeller.leading_types[dictionary.term_type_sets[parts.terms]])
 
     def _allow_alternatives(self, allowed: Ints, alternatives: Spans, spans: Spans) -> list[str]:
         """Widen `allowed` to the losing direction's reading too. Returns the values, with the new ones."""

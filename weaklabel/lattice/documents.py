@@ -84,7 +84,12 @@ def to_documents(
 
 
 def shifted(entities: Iterable[Entity], shift: int) -> tuple[Entity, ...]:
-    return tuple(Entity(e.start + shift, e.end + shift, e.label, e.text, e.score, e.canonical) for e in entities)
+    return tuple(
+        Entity(
+            e.start + shift, e.end + shift, e.label, e.text, e.score, e.canonical, e.parts and shifted(e.parts, shift)
+        )
+        for e in entities
+    )
 
 
 def _joined(sentences: Sequence[Document]) -> Document:

@@ -19,6 +19,7 @@ from weaklabel.lexicon.dictionary import Dictionary
 from weaklabel.lexicon.files.sources import Dictionaries, WordList, dictionary_files
 from weaklabel.lexicon.matcher import Matcher
 from weaklabel.lexicon.rules import DEFAULT_RULES, RuleSet
+from weaklabel.text.characters import ranges
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.patterns import Text
 from weaklabel.text.positions import with_entities
@@ -41,6 +42,11 @@ class Labelling:
     def mentions(self) -> Spans:
         """The spans without the blocked phrases."""
         return self.spans[self.spans.type_sets > 0]
+
+    def parts_of(self, wholes: Spans) -> Spans:
+        """The matches that lie inside these longer spans."""
+        parts = self.matches[ranges(*self.matches.overlapping(wholes))]
+        return parts[wholes.enclose(parts) & (parts.type_sets > 0)]
 
 
 class Labeller:
@@ -91,6 +97,7 @@ class Labeller:
             sources=dictionary.source[terms],
             canonicals=dictionary.canonical[terms],
         )
+        matches = replace(spans, terms=terms, types=self.leading_types[spans.type_sets])
         for source, rule in enumerate(self._rules, len(dictionary.sources)):
             spans = rule.apply(text, spans, dictionary, source)
         return Labelling(replace(spans, types=self.leading_types[spans.type_sets]), matches, alternatives)
@@ -98,7 +105,8 @@ class Labeller:
     def tag(self, documents: Sequence[Document]) -> list[Document]:
         """The documents with the entities that matching finds: the paper's Dict-Matched."""
         text = self.normalizer([document.text for document in documents])
-        return with_entities(documents, text, self.label(text).mentions, self.types)
+        found = self.label(text)
+        return with_entities(documents, text, found.mentions, self.types, found.parts_of(found.mentions))
 
     def canonical_names(self, names: Sequence[str]) -> list[str | None]:
         """For each name, its canonical name if the dictionaries and rules know the whole of it."""

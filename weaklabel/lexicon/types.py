@@ -10,6 +10,8 @@ from weaklabel.limits import MAX_TERM_LENGTH
 
 # The type of a phrase that must not be labelled.
 BLOCKED = "O"
+# In place of a type, for a row with `keep = no`: this string is no name, and the names inside it still are.
+REJECTED = "*"
 
 
 @lru_cache(maxsize=4096)

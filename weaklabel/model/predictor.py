@@ -15,6 +15,7 @@ from weaklabel.errors import UserError
 from weaklabel.formats.arrow import ENTITY, batch_documents, with_entity_column
 from weaklabel.io.outputs import PathLike
 from weaklabel.io.parquet import Batches, read_batches, write_parquet
+from weaklabel.lexicon.files.sources import Dictionaries
 from weaklabel.model.hardware import choose_device, choose_precision, predicts_in_int8
 from weaklabel.model.model import Model
 from weaklabel.model.storage import as_model
@@ -51,6 +52,7 @@ class PredictionRun:
     device: str | None = None
     engine: str = LOCAL
     address: str | None = None
+    dictionaries: Dictionaries = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_score <= 1:

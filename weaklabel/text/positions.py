@@ -5,7 +5,8 @@
 - *Flat* positions count the normalised characters of some sentences laid end to end, as networks read them.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -44,21 +45,27 @@ def end_to_end(lengths: Ints) -> Spans:
 
 
 def with_entities(
-    documents: Sequence[Document], text: Normalized, spans: Spans, types: Sequence[str]
+    documents: Sequence[Document], text: Normalized, spans: Spans, types: Sequence[str], parts: Spans | None = None
 ) -> list[Document]:
-    """The documents behind `text`, with normalised `spans` as their entities."""
-    spans = to_original(spans, text)
-    owners = np.searchsorted(text.original_bounds, spans.starts, side="right") - 1
-    rows = zip(
-        owners.tolist(),
-        (spans.starts - text.original_bounds[owners]).tolist(),
-        spans.types.tolist(),
-        spans.strings(text.original),
-        spans.scores.tolist() or [None] * len(spans),
-        spans.canonicals,
-        strict=True,
-    )
+    """The documents behind `text`, with normalised `spans` as their entities. Each of `parts` lies in one of those."""
+    inner: defaultdict[int, list[Entity]] = defaultdict(list)
+    if parts:
+        for row, part in zip(spans.holding(parts.starts).tolist(), _entities(text, parts, types, {}), strict=True):
+            inner[row].append(part)
     found: list[list[Entity]] = [[] for _ in documents]
-    for owner, start, number, name, score, canonical in rows:
-        found[owner].append(Entity(start, start + len(name), types[number], name, score, canonical or None))
+    for owner, entity in zip(
+        text.document_at(spans.starts).tolist(), _entities(text, spans, types, inner), strict=True
+    ):
+        found[owner].append(entity)
     return [Document(d.id, d.text, tuple(entities)) for d, entities in zip(documents, found, strict=True)]
+
+
+def _entities(
+    text: Normalized, spans: Spans, types: Sequence[str], parts: Mapping[int, list[Entity]]
+) -> Iterator[Entity]:
+    written = to_original(spans, text)
+    starts = (written.starts - text.original_bounds[text.document_at(spans.starts)]).tolist()
+    scores = spans.scores.tolist() or [None] * len(spans)
+    columns = zip(starts, spans.types.tolist(), written.strings(text.original), scores, spans.canonicals, strict=True)
+    for row, (start, number, name, score, canonical) in enumerate(columns):
+        yield Entity(start, start + len(name), types[number], name, score, canonical or None, tuple(parts.get(row, ())))
