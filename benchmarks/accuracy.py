@@ -21,7 +21,8 @@ from weaklabel.formats.jsonl import write_jsonl
 from weaklabel.io.outputs import text_output
 from weaklabel.model.decoding import Decoding
 from weaklabel.report.scores import renamed, score
-from weaklabel.training.methods.prior import RECIPE, prior
+from weaklabel.training.methods.prior import prior
+from weaklabel.training.methods.recipe import RECIPE
 from weaklabel.training.methods.registry import METHODS
 
 

@@ -135,7 +135,8 @@ def tiny_model(tiny_encoder):
 
     from weaklabel.lattice.labels import LabelSet
     from weaklabel.lexicon.labeller import Labeller
-    from weaklabel.model.networks.pretrained import Encoder, PretrainedNetwork
+    from weaklabel.model.networks.encoder import Encoder
+    from weaklabel.model.networks.pretrained import PretrainedNetwork
     from weaklabel.model.tagger import Tagger
 
     labels = LabelSet(("PEST", "PLANT"))

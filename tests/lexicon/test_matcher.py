@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weaklabel.lexicon.matcher import Matcher
+from weaklabel.lexicon.matcher import Matcher, maximum_match
 from weaklabel.text.characters import to_codes
-from weaklabel.text.patterns import Text
+from weaklabel.text.lines import Text
 
 
 def cuts_a_word(text, place):
@@ -61,9 +61,11 @@ def places(matches, terms, text):
 def test_agrees_with_plain_forward_and_backward_matching(alphabet, data):
     terms = data.draw(st.lists(st.text(alphabet, min_size=1, max_size=4), max_size=8, unique=True))
     text = "".join(data.draw(st.lists(st.sampled_from([*alphabet, *terms, "的", "\n"]), max_size=15)))
-    matcher, line = Matcher(terms), Text(to_codes(text + "\n"))
+    matcher, line = Matcher(terms, literal=True), Text(to_codes(text + "\n"))
     assert places(matcher.occurrences(line), terms, text) == plain_occurrences(terms, text)
-    assert tuple(places(matches, terms, text) for matches in matcher.match(line)) == plain_match(terms, text)
+    assert tuple(places(matches, terms, text) for matches in maximum_match(matcher.occurrences(line))) == plain_match(
+        terms, text
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,10 +82,10 @@ def test_agrees_with_plain_forward_and_backward_matching(alphabet, data):
     ids=["fewer segments", "fewer singles", "backward", "apart", "Latin words", "decimals", "no terms"],
 )
 def test_choices(terms, text, chosen, alternatives):
-    found = Matcher(terms).match(Text(to_codes(text + "\n")))
+    found = maximum_match(Matcher(terms, literal=True).occurrences(Text(to_codes(text + "\n"))))
     assert [[terms[number] for number in matches.terms] for matches in found] == [chosen, alternatives]
 
 
 def test_a_long_chain_of_overlapping_matches():
-    chosen, _ = Matcher(["松松", "松松松"]).match(Text(to_codes("松" * 30_000 + "\n")))
+    chosen, _ = maximum_match(Matcher(["松松", "松松松"]).occurrences(Text(to_codes("松" * 30_000 + "\n"))))
     assert chosen.starts.tolist() == list(range(0, 30_000, 3))

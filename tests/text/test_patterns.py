@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from weaklabel.text.characters import to_codes
-from weaklabel.text.patterns import Pattern, Text, edge_characters
+from weaklabel.text.lines import Text
+from weaklabel.text.patterns import Pattern, edge_characters
 
 ATOMS = [
     *"ab松.^$",

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from weaklabel.model.networks.pretrained import Encoder
-from weaklabel.training.methods.probe import frozen_states
+from weaklabel.model.networks.encoder import Encoder
+from weaklabel.training.frozen_states import frozen_states
 from weaklabel.training.state_cache import StateCache
 
 

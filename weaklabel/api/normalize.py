@@ -13,5 +13,5 @@ def normalize(corpus: Any, *, rewrites: PathLike | RewriteTable = DEFAULT_REWRIT
     """Each document as matching and training see it, on one line."""
     normalizer = Normalizer.load(rewrites)
     for batch in Corpus.of(corpus).batches():
-        for text in normalizer.strings(batch["text"].to_pylist()):
+        for text in normalizer.strings(batch["text"].to_pylist(), keep_case=True):
             yield text.replace("\n", " ")

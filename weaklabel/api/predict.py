@@ -7,6 +7,7 @@ from weaklabel.corpus.corpus import Corpus
 from weaklabel.document import Document
 from weaklabel.formats.arrow import batch_documents
 from weaklabel.io.outputs import PathLike
+from weaklabel.lexicon.files.sources import Dictionaries
 from weaklabel.model.model import Model
 from weaklabel.model.predictor import PredictionRun
 from weaklabel.model.storage import DEFAULT_MODEL
@@ -22,7 +23,13 @@ def predict(
     device: str | None = None,
     engine: str = LOCAL,
     address: str | None = None,
+    dictionaries: Dictionaries = None,
 ) -> Iterator[Document]:
-    """Stream each document of a corpus (paths, a DataFrame or a `Corpus`) with its entities, in order."""
-    for batch in PredictionRun(model, min_score, workers, device, engine, address).batches(Corpus.of(corpus)):
+    """Stream each document of a corpus (paths, a DataFrame or a `Corpus`) with its entities, in order.
+
+    `dictionaries` apply on top of those of the model, with no retraining.
+    """
+    for batch in PredictionRun(model, min_score, workers, device, engine, address, dictionaries).batches(
+        Corpus.of(corpus)
+    ):
         yield from batch_documents(batch)

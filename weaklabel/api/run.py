@@ -25,7 +25,6 @@ from weaklabel.io.outputs import PathLike, text_output, write_errors
 from weaklabel.io.settings import locate, read_settings
 from weaklabel.lexicon.files.sources import DictionaryFile
 from weaklabel.lexicon.rules import RuleSet
-from weaklabel.model.networks.pretrained import DEFAULT_ENCODER
 from weaklabel.pipeline.paths import PathResolver
 from weaklabel.pipeline.schema import MATCHED, MODEL, Annotate, Evaluate, Experiment, Import, Pipeline, Predict
 from weaklabel.pipeline.stages import STAGES, Stages, write_json
@@ -101,7 +100,7 @@ class Runner:
 
         settings = experiment.model_dump(include={"source", "encoder", "word_vectors"})
         inputs = self._starting_files(experiment)
-        encoder, vectors = self.paths.encoder(experiment.encoder) or DEFAULT_ENCODER, inputs.get("word_vectors")
+        encoder, vectors = self.paths.encoder(experiment.encoder), inputs.get("word_vectors")
         return self.stages.run(
             f"sources/{_fingerprint(settings)[:8]}",
             settings,

@@ -11,20 +11,21 @@ from weaklabel.lexicon.files.sources import WordList
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.model.hardware import choose_device
 from weaklabel.model.model import Model
-from weaklabel.model.networks.pretrained import DEFAULT_ENCODER
 from weaklabel.model.storage import DEFAULT_MODEL, check_output
 from weaklabel.progress import log
 from weaklabel.report.training_page import write_training_report
-from weaklabel.text.characters import is_chinese, is_letter, to_codes
+from weaklabel.training.encoders import default_encoder
 from weaklabel.training.examples import MATCHED, Examples, read_examples
 from weaklabel.training.execution import train_and_save
+from weaklabel.training.methods.recipe import RECIPE
 from weaklabel.training.methods.registry import METHODS, check_method
 from weaklabel.training.options import Options
 from weaklabel.training.run import TrainingRun, check_seed
 
-SAMPLE_CHARACTERS = 800_000
+SAMPLE_TOKENS = 800_000
+"""For the paper's methods."""
 _SAMPLE_CELLS = 50_000_000
-"""Characters times types. With very many types the tables of tags, not the encoder, fill the memory."""
+"""Tokens times tags. With very many types the tables of tags, not the encoder, fill the memory."""
 
 
 def train(
@@ -56,16 +57,26 @@ def train(
     files = [LatticeFile(path) for path in ([lattices] if isinstance(lattices, str | os.PathLike) else lattices)]
     check_output(output)
     types = {name for file in files for name in file.header.types}
-    characters = min(SAMPLE_CHARACTERS, _SAMPLE_CELLS // (4 * len(types) + 1))
-    examples = read_examples(files, characters, seed, min_length, max_length)
+    size = min(RECIPE.sample_tokens if method == "prior" else SAMPLE_TOKENS, _SAMPLE_CELLS // (4 * len(types) + 1))
+    examples = read_examples(files, size, seed, min_length, max_length)
     if min_length > 1 or max_length:
         log.info("Keeping sentences of %d to %s characters.", min_length, max_length or "any number of")
         if not len(examples):
             raise UserError("no sentence is of that length. Widen --min-length and --max-length.", files[0].path)
-    _check(examples, files, encoder)
+    if not len(examples.names):
+        message = "the lattices hold no entity to learn from. Annotate with a dictionary whose terms occur in the text."
+        raise UserError(message, files[0].path)
+    if unseen := sorted(types - set(examples.types)):
+        log.warning(
+            "The text has no match of %s. The model will find only the listed names of such a type.", ", ".join(unseen)
+        )
 
     run = TrainingRun(
-        examples, _labeller(files, examples), str(encoder or DEFAULT_ENCODER), choose_device(device), seed
+        examples,
+        _labeller(files, examples),
+        str(encoder or default_encoder(examples.sentences)),
+        choose_device(device),
+        seed,
     )
     run.options = options
     if min_length > 1 or max_length:
@@ -73,23 +84,6 @@ def train(
     model = train_and_save(run, method, METHODS[method], output, started)
     write_training_report(model, output)
     return model
-
-
-def _check(examples: Examples, files: Sequence[LatticeFile], encoder: PathLike | None) -> None:
-    if not len(examples.names):
-        raise UserError(
-            "the lattices hold no entity to learn from. Annotate with a dictionary whose terms occur in the text.",
-            files[0].path,
-        )
-    codes = to_codes(examples.text)
-    # A Chinese character says about as much as three Latin letters.
-    chinese = is_chinese(codes).sum()
-    if encoder is None and 3 * chinese < is_letter(codes).sum() - chinese:
-        raise UserError(
-            "the text is mostly not Chinese, and the default encoder reads only Chinese. "
-            "Name one for its language, as in --encoder google-bert/bert-base-multilingual-cased, or --encoder bilstm.",
-            files[0].path,
-        )
 
 
 def _labeller(files: Sequence[LatticeFile], examples: Examples) -> Labeller:

@@ -9,6 +9,7 @@ from weaklabel.model.model import Model
 from weaklabel.model.networks.bilstm import BILSTM
 from weaklabel.model.storage import check_output
 from weaklabel.text.normalizer import Normalizer
+from weaklabel.training.encoders import default_encoder
 from weaklabel.training.execution import train_and_save
 from weaklabel.training.methods.source_model import DEFAULT_SOURCE, fit_source, read_source
 from weaklabel.training.options import Options
@@ -19,7 +20,7 @@ def train_source(
     corpus: PathLike,
     output: PathLike = DEFAULT_SOURCE,
     *,
-    encoder: PathLike = BILSTM,
+    encoder: PathLike | None = BILSTM,
     word_vectors: PathLike | None = None,
     epochs: float | None = None,
     seed: int = 0,
@@ -33,5 +34,12 @@ def train_source(
     check_output(output)
     labeller = Labeller(Normalizer.load())
     examples, held_out = read_source(corpus, labeller.normalizer)
-    run = TrainingRun(examples, labeller, str(encoder), choose_device(device), seed, options=options)
+    run = TrainingRun(
+        examples,
+        labeller,
+        str(encoder or default_encoder(examples.sentences)),
+        choose_device(device),
+        seed,
+        options=options,
+    )
     return train_and_save(run, "source", lambda run: fit_source(run, held_out), output, started)

@@ -31,4 +31,4 @@ def _values(entity: Entity) -> tuple[Any, ...]:
 
 
 def _entity(values: dict[str, Any]) -> Entity:
-    return Entity(**values | {"parts": tuple(Entity(**part) for part in values["parts"])})
+    return Entity(parts=tuple(Entity(**part) for part in values.pop("parts")), **values)

@@ -19,7 +19,7 @@ from weaklabel.lattice.columns import SCHEMA
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.runtime.shards import INDEX, read_index
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_LATTICES = "lattices.parquet"
 _KEY = b"weaklabel"
 _DAMAGED = "this is not a whole lattice file. Make it again with `weaklabel annotate` or `weaklabel import`."

@@ -15,13 +15,14 @@ import numpy as np
 from weaklabel import limits
 from weaklabel.document import Document
 from weaklabel.io.outputs import PathLike
+from weaklabel.io.settings import BUILTIN, shown_path
+from weaklabel.lexicon.abbreviations import abbreviations_of
 from weaklabel.lexicon.dictionary import Dictionary
 from weaklabel.lexicon.files.sources import Dictionaries, WordList, dictionary_files
-from weaklabel.lexicon.matcher import Matcher
+from weaklabel.lexicon.matcher import maximum_match
 from weaklabel.lexicon.rules import DEFAULT_RULES, RuleSet
 from weaklabel.text.characters import ranges
-from weaklabel.text.normalizer import Normalizer
-from weaklabel.text.patterns import Text
+from weaklabel.text.normalizer import Normalized, Normalizer
 from weaklabel.text.positions import with_entities
 from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
 from weaklabel.text.spans import Spans
@@ -56,16 +57,19 @@ class Labeller:
         word_lists: Sequence[WordList] = (),
         rules: RuleSet | None = None,
         options: Iterable[str] = (),
+        corrections: int = 0,
+        more_types: Sequence[str] = (),
     ) -> None:
         self.options = list(options)
         """The options of `annotate`, each as `--name=value`, that ask for this labeller."""
         self.normalizer = normalizer
         self.rules = rules or RuleSet()
-        self.dictionary = Dictionary(word_lists, normalizer, self.rules.new_types)
+        self.dictionary = Dictionary(word_lists, normalizer, [*self.rules.new_types, *more_types], corrections)
+        self._corrections = corrections
         self.types = self.dictionary.types
-        self._matcher = Matcher(self.dictionary.terms)
         # A rule makes only types that are in use, so forestry rules leave other domains alone.
-        self._rules = [rule for rule in self.rules.rule if rule.type is None or rule.type in self.types]
+        in_use = {*self.rules.new_types, *(name for words in word_lists for name in words.types)}
+        self._rules = [rule for rule in self.rules.rule if rule.type is None or rule.type in in_use]
         self.sources = [*self.dictionary.sources, *(f"rule:{rule.name}" for rule in self._rules)]
         self.leading_types = np.array([-1, *(self.types.index(names[0]) for names in self.dictionary.type_sets[1:])])
         """For each type set, the index of its first type."""
@@ -81,26 +85,38 @@ class Labeller:
         """From what `--dict`, `--rules` and `--rewrites` take."""
         files = dictionary_files(dictionaries)
         options = [f"--dict={file.spec}" for file in files]
-        options += [f"--rules={rules}"] if rules != DEFAULT_RULES else []
+        options += [f"--rules={shown_path(rules)}"] if rules != DEFAULT_RULES else []
         if rewrites != DEFAULT_REWRITES and not isinstance(rewrites, RewriteTable):
-            options.append(f"--rewrites={rewrites}")
+            options.append(f"--rewrites={shown_path(rewrites)}")
         return cls(Normalizer.load(rewrites), [file.read(encoding) for file in files], RuleSet.load(rules), options)
 
-    def label(self, text: Text) -> Labelling:
-        dictionary = self.dictionary
-        matches, alternatives = self._matcher.match(text)
-        terms = matches.terms
-        spans = Spans(
-            matches.starts,
-            matches.ends,
-            type_sets=dictionary.term_type_sets[terms],
-            sources=dictionary.source[terms],
-            canonicals=dictionary.canonical[terms],
+    def with_types(self, types: Sequence[str]) -> Labeller:
+        """The same labeller, with these among its types although no list may have them."""
+        if set(types) <= set(self.types):
+            return self
+        return Labeller(self.normalizer, self.dictionary.word_lists, self.rules, self.options, self._corrections, types)
+
+    def corrected(self, dictionaries: Dictionaries) -> Labeller:
+        """With more lists, which win wherever they disagree with the present ones."""
+        lists = [file.read() for file in dictionary_files(dictionaries)]
+        corrections = [words for words in lists if not words.name.startswith(BUILTIN)]
+        others = [*self.dictionary.word_lists, *(words for words in lists if words.name.startswith(BUILTIN))]
+        return Labeller(
+            self.normalizer, corrections + others, self.rules, self.options, len(corrections) + self._corrections
         )
-        matches = replace(spans, terms=terms, types=self.leading_types[spans.type_sets])
+
+    def label(self, text: Normalized) -> Labelling:
+        dictionary = self.dictionary
+        matches, alternatives = maximum_match(dictionary.occurrences(text))
+        matches = dictionary.describe(matches)
+        spans = replace(matches, terms=Spans().terms)
         for source, rule in enumerate(self._rules, len(dictionary.sources)):
             spans = rule.apply(text, spans, dictionary, source)
-        return Labelling(replace(spans, types=self.leading_types[spans.type_sets]), matches, alternatives)
+        if self.normalizer.version > 1:
+            short = dictionary.without_rejected(abbreviations_of(spans[spans.type_sets > 0], text), text)
+            spans = spans.replaced_by(short[~spans[spans.type_sets == 0].touch(short)])
+        spans, matches = (replace(found, types=self.leading_types[found.type_sets]) for found in (spans, matches))
+        return Labelling(spans, matches, alternatives)
 
     def tag(self, documents: Sequence[Document]) -> list[Document]:
         """The documents with the entities that matching finds: the paper's Dict-Matched."""
@@ -126,6 +142,8 @@ class Labeller:
             "rewrites": self.normalizer.rewrites.model_dump(mode="json"),
             "rules": self.rules.model_dump(mode="json"),
             "options": self.options,
+            "matching_version": self.normalizer.version,
+            "corrections": self._corrections,
             "dictionaries": base64.b64encode(zlib.compress(lists.encode(), 1)).decode(),
         }
 
@@ -135,10 +153,11 @@ class Labeller:
             base64.b64decode(settings["dictionaries"]), limits.MAX_STORED_DICTIONARY_BYTES
         )
         return cls(
-            Normalizer(RewriteTable.model_validate(settings["rewrites"])),
+            Normalizer(RewriteTable.model_validate(settings["rewrites"]), int(settings.get("matching_version", 1))),
             [WordList(**columns) for columns in json.loads(lists)],
             RuleSet.model_validate(settings["rules"]),
             map(str, settings["options"]),
+            int(settings.get("corrections", 0)),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
 
@@ -18,7 +19,8 @@ from weaklabel.lexicon.matcher import inside_word
 from weaklabel.lexicon.types import type_name
 from weaklabel.text.characters import Flags, Ints, lookup, slices, to_codes, to_text
 from weaklabel.text.folding import fold, lower
-from weaklabel.text.patterns import REACH, Expression, Pattern, Text, leftmost
+from weaklabel.text.lines import Text
+from weaklabel.text.patterns import REACH, Expression, Pattern, leftmost
 from weaklabel.text.spans import Spans
 
 DEFAULT_RULES = "builtin:forestry"
@@ -37,6 +39,8 @@ class JoinRule(Settings):
     between: tuple[Link, ...] = ("",)
     type: TypeName | None = None
     canonical: Literal["right", "both"] = "both"
+    has_own_host: Expression = ""
+    """A right name that starts with this, or with a left-hand term, keeps its own canonical name."""
     repeat: bool = False
 
     def apply(self, text: Text, spans: Spans, dictionary: Dictionary, source: int) -> Spans:
@@ -48,9 +52,11 @@ class JoinRule(Settings):
         for link in self.between:
             fits = gaps == len(link)
             for offset, character in enumerate(link):
-                fits &= lookup(text.codes, spans.ends[lefts] + offset) == ord(character)
+                fits &= lookup(text.lowered.codes, spans.ends[lefts] + offset) == ord(character)
             linked |= fits
         lefts = lefts[linked]
+        if dictionary.normalizer.version > 1:  # A name beside itself, or beside its own alias, is not a longer name.
+            lefts = lefts[(spans.canonicals[lefts] != spans.canonicals[lefts + 1]) | (spans.canonicals[lefts] == "")]
         firsts = lefts[np.diff(lefts, prepend=-2) > 1]
         lasts = lefts[np.diff(lefts, append=len(spans) + 1) > 1] + 1
         if not self.repeat:
@@ -68,9 +74,21 @@ class JoinRule(Settings):
                 canonicals[growing] = np.where(
                     (heads == "") | (tails == ""), "", heads + np.array(links, object) + tails
                 )
+            canonicals = self._true_names(canonicals, spans.canonicals[lasts], dictionary)
         type_sets = _result_types(self.type, self.right, spans.type_sets[lasts], dictionary)
         made = _made(spans.starts[firsts], spans.ends[lasts], type_sets, source, canonicals)
-        return spans.replaced_by(made)
+        return spans.replaced_by(dictionary.without_rejected(made, text))
+
+    def _true_names(self, joined: NDArray[Any], rights: NDArray[Any], dictionary: Dictionary) -> NDArray[Any]:
+        """早稻 + 纹枯病 is 水稻纹枯病, but 早稻 + 稻瘟病 is 稻瘟病. A listed name keeps its listed canonical."""
+        if dictionary.normalizer.version == 1 or not len(joined):
+            return joined
+        names = dict(zip(joined.tolist(), rights.tolist(), strict=True))
+        for (name, right), row in zip(list(names.items()), dictionary.rows_of(list(names)), strict=True):
+            whole = self.has_own_host and regex.match(self.has_own_host, right, timeout=1)
+            whole = whole or dictionary.starts_with(right, set(self.left) - set(self.right))
+            names[name] = dictionary.canonical[row] if row >= 0 else right if name and whole else name
+        return np.array([names[name] for name in joined.tolist()], object)
 
 
 class ExtendRule(Settings):
@@ -94,11 +112,11 @@ class ExtendRule(Settings):
 
     @cached_property
     def _pattern(self) -> Pattern:
-        return Pattern(self.before or self.after, backwards=bool(self.before))
+        return Pattern(self.before or self.after, backwards=bool(self.before), smart_case=True)
 
     @cached_property
     def _only(self) -> Pattern:
-        return Pattern(self.only)
+        return Pattern(self.only, smart_case=True)
 
     def apply(self, text: Text, spans: Spans, dictionary: Dictionary, source: int) -> Spans:
         rows = np.flatnonzero(_has_type(self.types, spans, dictionary))
@@ -111,7 +129,7 @@ class ExtendRule(Settings):
         starts, ends = (old.starts - lengths, old.ends) if self.before else (old.starts, old.ends + lengths)
         canonicals = old.canonicals if self.canonical == "same" else np.full(len(old), "", object)
         type_sets = _result_types(self.type, self.types, old.type_sets, dictionary)
-        return _place(_made(starts, ends, type_sets, source, canonicals), text, spans)
+        return _place(_made(starts, ends, type_sets, source, canonicals), text, spans, dictionary)
 
 
 class PatternRule(Settings):
@@ -127,7 +145,7 @@ class PatternRule(Settings):
 
     @cached_property
     def _pattern(self) -> Pattern:
-        return Pattern(self.pattern, self.preceded_by, self.followed_by)
+        return Pattern(self.pattern, self.preceded_by, self.followed_by, smart_case=True)
 
     def apply(self, text: Text, spans: Spans, dictionary: Dictionary, source: int) -> Spans:
         positions = self._pattern.candidates(text)
@@ -135,7 +153,9 @@ class PatternRule(Settings):
         found = Spans(positions[hits], positions[hits] + lengths)
         found = found[spans.rows_of(found) < 0]  # What is a span already keeps its type, source and canonical name.
         type_sets = np.full(len(found), dictionary.type_sets.index((self.type,)))
-        return _place(_made(found.starts, found.ends, type_sets, source, np.full(len(found), "", object)), text, spans)
+        return _place(
+            _made(found.starts, found.ends, type_sets, source, np.full(len(found), "", object)), text, spans, dictionary
+        )
 
 
 Rule = Annotated[JoinRule | ExtendRule | PatternRule, Field(discriminator="kind")]
@@ -179,7 +199,7 @@ def _result_types(stated: str | None, types: Sequence[str], type_sets: Ints, dic
     return np.array([numbers[name] for name in results])[type_sets]
 
 
-def _place(made: Spans, text: Text, spans: Spans) -> Spans:
+def _place(made: Spans, text: Text, spans: Spans, dictionary: Dictionary) -> Spans:
     """Add the new spans, which may swallow old ones but may not cut one, cut a word, or hold a blocked phrase."""
     firsts, stops = spans.overlapping(made)
     blocked_before = np.append(0, np.cumsum(spans.type_sets == 0))
@@ -190,6 +210,6 @@ def _place(made: Spans, text: Text, spans: Spans) -> Spans:
         & ~inside_word(text, made.starts)
         & ~inside_word(text, made.ends)
     )
-    made = made[fits]
+    made = dictionary.without_rejected(made[fits], text)
     made = made[np.argsort(-made.ends, kind="stable")]  # Of two with one start, the longer wins.
     return spans.replaced_by(made[leftmost(made.starts, made.ends)])

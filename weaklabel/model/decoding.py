@@ -1,4 +1,4 @@
-"""How a model weighs its dictionaries against its network, and turns probabilities into scores."""
+"""From a network's scores to entities, with the dictionary matches as evidence."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from weaklabel.lattice.labels import opens
+from weaklabel.lattice.labels import continues, opens
 from weaklabel.model.tagger import Tagger
 from weaklabel.text.characters import Ints
 from weaklabel.text.spans import Spans
+from weaklabel.text.tokens import Tokens
 
 
 @dataclass(frozen=True)
@@ -17,19 +18,28 @@ class Decoding:
     """The defaults leave the network and its probabilities as they are."""
 
     bonus: float = 0.0
-    """Added to the log score of each dictionary match: half at its first character, and half at its last."""
+    """Added to the log score of each dictionary match: half at its first position, and half at its last."""
     distrusted: tuple[str, ...] = ()
-    """Normalised names that get no bonus."""
+    """Normalised names that get no bonus, because completely labelled sentences contradict them."""
     entity_bias: float = 0.0
     """Added to the log score of every entity."""
     temperature: float = 1.0
     """Divides the emissions. Training on its own labels makes a network too sure."""
+    type_biases: tuple[float, ...] = ()
+    """Added to the log score of each type's entities, unless they are dictionary matches."""
+    keeps_listed: bool = False
+    """Whether the terms of the user's own lists are tagged even where the network disagrees."""
 
-    def __call__(self, tagger: Tagger, emissions: Tensor, lengths: Ints, known: Spans) -> Spans:
-        """The entities under flat `emissions`, which this changes, given the trusted dictionary matches."""
-        sizes = known.lengths
-        tags, lasts = tagger.labels.span_tags(sizes, known.types), np.cumsum(sizes) - 1
-        for positions, edge in (known.starts, tags[lasts - sizes + 1]), (known.ends - 1, tags[lasts]):
-            emissions[torch.from_numpy(positions), torch.from_numpy(edge)] += self.bonus / 2
-        emissions += self.entity_bias * torch.from_numpy(opens(tagger.labels.tags))
-        return tagger.decode(emissions / self.temperature, lengths)
+    def __call__(self, tagger: Tagger, emissions: Tensor, tokens: Tokens, matches: Spans, breaks: Ints) -> Spans:
+        """The entities under flat `emissions`, which this changes. None runs across a position in `breaks`."""
+        labels, matches = tagger.labels, tokens.from_flat(matches)
+        type_biases = np.array(self.type_biases or [0] * len(labels.types), np.float32)
+        tags, lasts = labels.span_tags(matches.lengths, matches.types), np.cumsum(matches.lengths) - 1
+        bonuses = torch.from_numpy(self.bonus - type_biases[matches.types]) / 2
+        for positions, edge in (matches.starts, tags[lasts - matches.lengths + 1]), (matches.ends - 1, tags[lasts]):
+            emissions[torch.from_numpy(positions), torch.from_numpy(edge)] += bonuses
+        emissions += torch.from_numpy((self.entity_bias + type_biases[labels.tag_types]) * opens(labels.tags))
+        after_break = np.searchsorted(tokens.spans.starts, breaks)
+        rows = torch.from_numpy(after_break[after_break < len(tokens)])
+        emissions[rows] = emissions[rows].masked_fill(torch.from_numpy(continues(labels.tags)), -torch.inf)
+        return tokens.to_flat(tagger.decode(emissions / self.temperature, tokens.counts))

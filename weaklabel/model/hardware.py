@@ -31,8 +31,12 @@ def choose_precision(device: torch.device) -> torch.dtype:
 
 
 def predicts_in_int8(device: torch.device) -> bool:
-    """Whether a stored BERT is run in 8-bit integers: on x86 processors with AVX2, unless a precision is named."""
+    """Whether a frozen BERT is run in 8-bit integers: on x86 processors with AVX2, unless a precision is named.
+
+    The operators for that are private to torch, so a release may lack them.
+    """
     able = device.type == "cpu" and torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2")
+    able = able and all(hasattr(torch.ops.onednn, name) for name in ("qlinear_prepack", "qlinear_pointwise"))
     return bool(able) and not os.environ.get("WEAKLABEL_PRECISION")
 
 

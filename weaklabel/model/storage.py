@@ -22,14 +22,15 @@ from weaklabel.model.networks.base import Network
 from weaklabel.model.networks.bilstm import WordNetwork
 from weaklabel.model.networks.compact import CompactNetwork
 from weaklabel.model.networks.pretrained import PretrainedNetwork
+from weaklabel.model.networks.token_network import TokenNetwork
 from weaklabel.model.tagger import Tagger
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_MODEL = "model"
 _INDEX = "model.json"
 _ANY_WEIGHTS = f"weights-{'[0-9a-f]' * 16}.safetensors"
 _FORMAT = "weaklabel-model"
-_NETWORKS: tuple[type[Network], ...] = (PretrainedNetwork, WordNetwork, CompactNetwork)
+_NETWORKS: tuple[type[Network], ...] = (TokenNetwork, PretrainedNetwork, WordNetwork, CompactNetwork)
 _DAMAGED = "this model is damaged or incomplete. Copy the whole folder again, or train again."
 
 
@@ -53,6 +54,7 @@ def load_model(folder: PathLike = DEFAULT_MODEL, device: str | None = None) -> M
         seen = tensors.pop("seen").numpy()
         tagger.load_state_dict(tensors)
         tagger.network.to(target)
+        # Version 1 calls the entity bias `start`.
         values = {"entity_bias" if key == "start" else key: value for key, value in index["decoding"].items()}
         decoding = TypeAdapter(Decoding).validate_python(values)
         return Model(tagger.eval(), Labeller.from_settings(index["labeller"]), index["training"], seen, decoding)
@@ -77,7 +79,7 @@ def save_model(model: Model, folder: PathLike = DEFAULT_MODEL) -> None:
         "prefixes": tagger.labels.prefixes,
         "network": tagger.network.kind,
         "weights": digest,
-        "decoding": {"start" if key == "entity_bias" else key: value for key, value in asdict(model.decoding).items()},
+        "decoding": asdict(model.decoding),
         "training": model.record,
         "network_settings": tagger.network.settings(),
         "labeller": model.labeller.settings(),

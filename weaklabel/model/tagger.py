@@ -15,7 +15,7 @@ from weaklabel.text.spans import Spans
 
 
 class Tagger(nn.Module):
-    """Works on *flat* tables, `[characters, tags]`, in which sentences of the given lengths lie end to end."""
+    """Works on *flat* tables, `[positions, tags]`, in which sentences of the given lengths lie end to end."""
 
     def __init__(self, network: Network, labels: LabelSet) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class Tagger(nn.Module):
 
 
 def flat_positions(starts: Ints, lengths: Ints) -> tuple[Tensor, Tensor]:
-    """`[batch, longest]`: where each character of a batch lies in a flat table, and which of them are not padding."""
+    """`[batch, longest]`: where each position of a batch lies in a flat table, and which of them are not padding."""
     present = np.arange(lengths.max()) < lengths[:, None]
     positions = np.zeros(present.shape, np.int64)
     positions[present] = ranges(starts, starts + lengths)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from weaklabel.document import Document, Entity, in_batches
 from weaklabel.lexicon.labeller import Labeller
-from weaklabel.report.match_counts import term_rows
 from weaklabel.report.scores import Scores, check_types, log_ignored, renamed, score
 
 KINDS = MISSING, BOUNDARY, TYPE, SPURIOUS = "missing_term", "wrong_boundary", "wrong_type", "spurious"
@@ -113,7 +112,9 @@ def _missing_terms(wanted: Sequence[Entity], labeller: Labeller, total: int) -> 
     first: dict[str, str] = {}
     counts = Counter(
         (first.setdefault(key, entity.text), entity.label)
-        for entity, key, row in zip(wanted, labeller.normalizer.strings(texts), term_rows(labeller, texts), strict=True)
+        for entity, key, row in zip(
+            wanted, labeller.normalizer.strings(texts), labeller.dictionary.rows_of(texts), strict=True
+        )
         if row < 0
     )
     return [MissingTerm(term, label, count, count / total) for (term, label), count in counts.most_common()]

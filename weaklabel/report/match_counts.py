@@ -1,7 +1,6 @@
 """What dictionaries and rules match in a corpus, counted a batch at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -100,15 +99,10 @@ class _Reach:
         self.characters += int(lengths.sum())
 
 
-def term_rows(labeller: Labeller, terms: Sequence[str]) -> Ints:
-    """The row of each term in the labeller's dictionary, or -1."""
-    return np.array([labeller.dictionary.index.get(key.strip(), -1) for key in labeller.normalizer.strings(terms)], int)
-
-
 class MatchCounter:
     def __init__(self, labeller: Labeller) -> None:
         self._labeller, dictionary = labeller, labeller.dictionary
-        self._rows = [term_rows(labeller, words.terms) for words in dictionary.word_lists]
+        self._rows = [dictionary.rows_of(words.terms) for words in dictionary.word_lists]
         self._listed = np.zeros((len(self._rows), len(dictionary.terms)), bool)
         """Whether each dictionary lists each term as a name."""
         for listed, rows in zip(self._listed, self._rows, strict=True):

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
-NEWLINE = ord("\n")
+NEWLINE, SPACE = ord("\n"), ord(" ")
 PAST_LATIN = 0x250
 
 

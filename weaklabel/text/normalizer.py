@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,17 @@ from functools import cached_property
 import numpy as np
 
 from weaklabel.io.outputs import PathLike
-from weaklabel.text.characters import Flags, Ints, ranges, to_codes
+from weaklabel.text.characters import CharacterSet, Flags, Ints, ranges, to_codes, to_text
 from weaklabel.text.folding import INVISIBLE, fold, lower
-from weaklabel.text.patterns import Text
+from weaklabel.text.lines import Text
 from weaklabel.text.rewrites import DEFAULT_REWRITES, Rewriter, RewriteTable
-from weaklabel.text.spans import Spans
+from weaklabel.text.spans import Spans, runs
+
+MATCHING_VERSION = 2
+"""Stored with every labeller. In version 1, text is lower-cased and terms match only as they are listed."""
+
+# Hangul's separate vowels and final consonants compose as accents do.
+_is_accent = CharacterSet(lambda character: unicodedata.combining(character) or "\u1161" <= character <= "\u11c2")
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,14 @@ class Normalized(Text):
     def splits_rewrite(self, positions: Ints) -> Flags:
         return (positions > 0) & (self.origin_starts[positions - 1] == self.origin_starts[positions])
 
+    def is_tab(self, positions: Ints) -> Flags:
+        if "\t" not in self.original:
+            return np.zeros(len(positions), bool)
+        return to_codes(self.original)[self.origin_starts[positions]] == ord("\t")
+
+    def ends_document(self, positions: Ints) -> Flags:
+        return np.isin(positions + 1, self.bounds, kind="table")
+
     @property
     def documents(self) -> Spans:
         return Spans(self.bounds[:-1], self.bounds[1:] - 1)
@@ -51,11 +66,11 @@ class Normalized(Text):
 
 
 class Normalizer:
-    """Folds script and width, drops invisible characters, rewrites, and last lower-cases: `M` is not `m`."""
+    """Folds script and width, drops invisible characters, composes accents, and rewrites. Letter case stays."""
 
-    def __init__(self, rewrites: RewriteTable) -> None:
-        self.rewrites = rewrites
-        self._rewriter = Rewriter(rewrites)
+    def __init__(self, rewrites: RewriteTable, version: int = MATCHING_VERSION) -> None:
+        self.rewrites, self.version = rewrites, version
+        self._rewriter = Rewriter(rewrites, in_any_language=version == 1)
 
     @classmethod
     def load(cls, rewrites: PathLike | RewriteTable = DEFAULT_REWRITES) -> Normalizer:
@@ -68,19 +83,31 @@ class Normalizer:
         starts: Ints = np.arange(len(codes), dtype=np.int32)
         if not (visible := codes != INVISIBLE).all():
             codes, starts = codes[visible], starts[visible]
-        codes, starts, ends = _apply(*self._rewriter.edits(Text(codes)), codes, starts)
-        return Normalized(lower(codes), original, starts, ends, bounds)
+        codes, starts, ends = _apply(*_compositions(codes), codes, starts, starts + 1)
+        codes, starts, ends = _apply(*self._rewriter.edits(Text(codes)), codes, starts, ends)
+        return Normalized(lower(codes) if self.version == 1 else codes, original, starts, ends, bounds)
 
-    def strings(self, texts: Sequence[str]) -> list[str]:
-        """The normalised texts alone."""
+    def strings(self, texts: Sequence[str], keep_case: bool = False) -> list[str]:
+        """The normalised texts alone. In lower case, they are equal for spellings that count as one."""
         text = self(texts)
-        return text.documents.strings(text.string)
+        return text.documents.strings(text.string if keep_case else text.lowered.string)
 
 
-def _apply(edits: Spans, replacements: list[str], codes: Ints, origins: Ints) -> tuple[Ints, Ints, Ints]:
+def _compositions(codes: Ints) -> tuple[Spans, list[str]]:
+    """Each letter that is followed by separate accents, and the same in one character if there is one."""
+    accents = runs(np.flatnonzero(_is_accent(codes)))
+    letters = Spans(accents.starts - 1, accents.ends)[accents.starts > 0]
+    composed = [unicodedata.normalize("NFC", string) for string in letters.strings(to_text(codes) if letters else "")]
+    changed = np.flatnonzero(np.fromiter(map(len, composed), np.int64) == 1)
+    return letters[changed], [composed[row] for row in changed.tolist()]
+
+
+def _apply(
+    edits: Spans, replacements: list[str], codes: Ints, origins: Ints, origin_ends: Ints
+) -> tuple[Ints, Ints, Ints]:
     """The edited codes, with the original start and end of each."""
     if not replacements:
-        return codes, origins, origins + 1
+        return codes, origins, origin_ends
     lengths = np.fromiter(map(len, replacements), np.int64)
     growth = lengths - edits.lengths
     new_ends = edits.ends + np.cumsum(growth)
@@ -92,6 +119,6 @@ def _apply(edits: Spans, replacements: list[str], codes: Ints, origins: Ints) ->
     source[written] = np.repeat(edits.starts, lengths)
     new_codes, starts = codes.take(source), origins.take(source)
     new_codes[written] = to_codes("".join(replacements))
-    ends = starts + 1
-    ends[written] = np.repeat(origins[edits.ends - 1] + 1, lengths)
+    ends = origin_ends.take(source)
+    ends[written] = np.repeat(origin_ends[edits.ends - 1], lengths)
     return new_codes, starts, ends

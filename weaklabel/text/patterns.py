@@ -1,7 +1,5 @@
 """Regular expressions from users' files, tried at chosen positions of a large text. None can hang a run."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from math import prod
 from time import monotonic
 from typing import Annotated, Any
@@ -12,7 +10,8 @@ from pydantic import AfterValidator
 
 from weaklabel.errors import UserError
 from weaklabel.limits import MAX_REPEATS
-from weaklabel.text.characters import NEWLINE, CharacterSet, Flags, Ints, lookup, to_text
+from weaklabel.text.characters import CharacterSet, Ints, lookup
+from weaklabel.text.lines import Text
 
 REACH = 200
 """A pattern sees this many characters to each side of its position, and never another line."""
@@ -30,6 +29,13 @@ _ASSERTION = regex.compile(
 )
 # Flags, references, conditions, possessives and nested sets: beside these, dropping an assertion could lose a match.
 _INTRICATE = regex.compile(r"\(\?(?![:=!<]|P<)|\(\*|\\[gN]|[*+?}]\+|\[")
+
+
+def _mentions_case(source: str) -> bool:
+    plain = regex.sub(r"\\[pPN]\{[^}]*\}|\\[uUx][0-9A-Fa-f]+|\\.|\(\?P(?:<\w+>|=\w+)", "", source)
+    return plain != plain.lower() or bool(
+        regex.search(r"(?i)\\p\{\^?(?:L[lut]|upper|lower)|:(?:upper|lower):|\(\?-i", source)
+    )
 
 
 def _checked(source: str) -> str:
@@ -53,25 +59,6 @@ def _checked(source: str) -> str:
 Expression = Annotated[str, AfterValidator(_checked)]
 
 
-@dataclass(frozen=True)
-class Text:
-    """Lines of text as code points. Each line, the last one too, ends in a newline."""
-
-    codes: Ints
-
-    @cached_property
-    def string(self) -> str:
-        return to_text(self.codes)
-
-    @cached_property
-    def newlines(self) -> Ints:
-        return np.flatnonzero(self.codes == NEWLINE)
-
-    def splits_rewrite(self, positions: Ints) -> Flags:
-        """Whether each position lies between two characters of one rewrite. Only `Normalized` knows of any."""
-        return np.zeros(len(positions), bool)
-
-
 def edge_characters(source: str, last: bool = False) -> CharacterSet:
     """The characters with which a match of `source` might begin, or end."""
     # One character alone cannot answer an assertion about its neighbours, so each is taken to hold.
@@ -92,7 +79,16 @@ def edge_characters(source: str, last: bool = False) -> CharacterSet:
 class Pattern:
     """An expression with its context, which starts at a given position or, if `backwards`, ends there."""
 
-    def __init__(self, source: str, preceded_by: str = "", followed_by: str = "", backwards: bool = False) -> None:
+    def __init__(
+        self,
+        source: str,
+        preceded_by: str = "",
+        followed_by: str = "",
+        backwards: bool = False,
+        smart_case: bool = False,
+    ) -> None:
+        """With `smart_case`, an expression that says nothing about capitals matches in any letter case."""
+        self._any_case = smart_case and not _mentions_case(source + preceded_by + followed_by)
         self.source, self.backwards = source, backwards
         self._has_context = bool(preceded_by)
         whole = f"(?<={preceded_by})(?:{source})(?={followed_by})"
@@ -102,12 +98,14 @@ class Pattern:
 
     def candidates(self, text: Text) -> Ints:
         """The positions that have a fitting character on one side. `matches` looks at the other."""
+        text = text.lowered if self._any_case else text
         if self._has_context:
             return np.flatnonzero(np.roll(self._before(text.codes), 1))
         return np.flatnonzero(self._after(text.codes))
 
     def matches(self, text: Text, positions: Ints) -> tuple[Ints, Ints, list[Any]]:
         """Where the pattern matches something: indices into `positions`, the lengths, and the match objects."""
+        text = text.lowered if self._any_case else text
         tried = np.flatnonzero(self._after(lookup(text.codes, positions)))
         tried = tried[self._before(text.codes[positions[tried] - 1])]
         if not len(tried):

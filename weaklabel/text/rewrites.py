@@ -11,7 +11,9 @@ from pydantic import Field
 from weaklabel.io.outputs import PathLike
 from weaklabel.io.settings import Settings, locate, read_settings
 from weaklabel.text.characters import is_latin_letter
-from weaklabel.text.patterns import Expression, Pattern, Text, edge_characters, leftmost
+from weaklabel.text.language import in_chinese_lines, is_chinese_text
+from weaklabel.text.lines import Text
+from weaklabel.text.patterns import Expression, Pattern, edge_characters, leftmost
 from weaklabel.text.spans import Spans
 
 DEFAULT_REWRITES = "builtin:forestry"
@@ -49,7 +51,9 @@ class RewriteTable(Settings):
 class Rewriter:
     """A compiled table. The leftmost rewrite wins, then the earlier group, then the earlier row."""
 
-    def __init__(self, table: RewriteTable) -> None:
+    def __init__(self, table: RewriteTable, in_any_language: bool = False) -> None:
+        """Unless `in_any_language` is set, a rewrite into Chinese fires only in Chinese text."""
+        self._in_any_language = in_any_language
         groups = [group for group in table.group if group.table]
         self._opens = edge_characters("|".join(source for group in groups for source in group.table) or "[^\\s\\S]")
         self._groups = [
@@ -75,6 +79,10 @@ class Rewriter:
             starts.append(positions[hits])
             ends.append(positions[hits] + lengths)
             replacements += [rows[match.lastgroup] for match in matches]
-        all_starts, all_ends = np.concatenate(starts), np.concatenate(ends)
-        taken = leftmost(all_starts, all_ends)
-        return Spans(all_starts[taken], all_ends[taken]), [replacements[index] for index in taken.tolist()]
+        found = Spans(np.concatenate(starts), np.concatenate(ends), terms=np.arange(len(replacements)))
+        if not self._in_any_language and len(found):
+            into_chinese = set(filter(is_chinese_text, set(replacements)))
+            fires = np.array([new not in into_chinese for new in replacements]) | in_chinese_lines(text, found.starts)
+            found = found[fires]
+        found = found[leftmost(found.starts, found.ends)]
+        return found, [replacements[index] for index in found.terms.tolist()]

@@ -1,17 +1,24 @@
 """Cutting documents into sentences. Joined again, the sentences are the documents."""
 
 import numpy as np
+import regex
 
-from weaklabel.text.characters import CharacterSet, CharacterTable, Ints, is_latin_letter, lookup
+from weaklabel.text.characters import NEWLINE, SPACE, CharacterSet, CharacterTable, Flags, Ints, lookup, to_codes
+from weaklabel.text.language import ABBREVIATIONS
 from weaklabel.text.normalizer import Normalized
 from weaklabel.text.spans import Spans
+from weaklabel.text.tokens import is_space, is_word_character
 
 LONGEST = 500
 """A longer sentence is cut again, after a clause if it has one."""
 
 _OTHER, _TRAILS, _ENDS, _DOT = 1, 2, 3, 4
-_ROLES = dict.fromkeys(" ”’」』》】)]", _TRAILS) | dict.fromkeys("。!?\n", _ENDS) | {".": _DOT}
+_ROLES = dict.fromkeys(" ”’»」』》】)]", _TRAILS) | dict.fromkeys("。!?।؟\n", _ENDS) | {".": _DOT}
 _role = CharacterTable(lambda character: _ROLES.get(character, _OTHER), np.uint8)
+_is_straight_quote = CharacterSet(lambda character: character in "\"'")
+_is_lower = CharacterSet(str.islower)
+_AFTER_DOT = regex.compile(r"""\.["'”’»)\]]* +(?:["'“‘«(\[¿¡]*(?P<capital>\p{Lu})|\p{L})""")
+_BEFORE_DOT = regex.compile(r"(?r)(?<![\p{L}\p{N}])[\p{L}.]*")
 _ends_clause = CharacterSet(lambda character: character in ";,、 ")
 
 
@@ -57,6 +64,7 @@ def _after_end_marks(text: Normalized) -> Ints:
     roles = roles[marks]
     dots = np.flatnonzero(roles == _DOT)
     roles[dots[_is_full_stop(text, marks[dots])]] = _ENDS
+    roles[(roles == _ENDS) & _goes_on(text, marks)] = _DOT
     marks, roles = marks[roles != _DOT], roles[roles != _DOT]
     # A run never reaches into the next document, so a split does not depend on the neighbours in the batch.
     opens_run = (np.diff(marks, prepend=-2) > 1) | np.isin(marks, text.bounds, kind="table")
@@ -64,12 +72,34 @@ def _after_end_marks(text: Normalized) -> Ints:
     if not len(firsts):
         return marks
     cuts = marks[np.append(firsts[1:], len(marks)) - 1][np.maximum.reduceat(roles, firsts) == _ENDS] + 1
-    return cuts[cuts < len(text.codes)]
+    cuts = cuts[cuts < len(text.codes)]
+    # A straight quote closes the sentence if a space follows it.
+    return cuts + 2 * (
+        _is_straight_quote(text.codes[cuts]) & (lookup(text.codes, cuts + 1) == SPACE) & ~is_space(text.codes[cuts - 1])
+    )
 
 
-def _is_full_stop(text: Normalized, dots: Ints) -> np.ndarray:
-    """A dot after a Latin word of four letters or more, before a space and a letter. That spares `sp. nov.`."""
-    stop = (lookup(text.codes, dots + 1) == ord(" ")) & is_latin_letter(lookup(text.codes, dots + 2)) & (dots >= 4)
-    for back in range(1, 5):
-        stop &= is_latin_letter(lookup(text.codes, dots - back))
+def _is_full_stop(text: Normalized, dots: Ints) -> Flags:
+    """Whether each dot ends a sentence. That takes a space and a word after it, and no abbreviation before it."""
+    stop, following = np.zeros(len(dots), bool), lookup(text.codes, dots + 1)
+    for row in np.flatnonzero((_role(following) == _TRAILS) | _is_straight_quote(following)).tolist():
+        if after := _AFTER_DOT.match(text.string, dot := int(dots[row]), dot + 40):
+            before = _BEFORE_DOT.match(text.string[max(dot - 30, 0) : dot])
+            word = before[0] if before else ""
+            if word.lower() in ABBREVIATIONS and not (len(word) > 1 and word.isupper() and "." not in word):
+                continue
+            # One letter is an initial or a genus. Before a small letter, any short word may be an abbreviation.
+            stop[row] = (
+                len(word) != 1 if after["capital"] else len(word) > 3 and bool(is_word_character(to_codes(word)).all())
+            )
     return stop
+
+
+def _goes_on(text: Normalized, marks: Ints) -> Flags:
+    """Whether each end mark is a `?` or `!` inside an address, or the wrap of a line inside a sentence of words."""
+    before, mark, after = text.codes[marks - 1], text.codes[marks], lookup(text.codes, marks + 1)
+    in_address = (
+        (mark < ord("A")) & (before > SPACE) & (before < 127) & (is_word_character(after) | (after == ord("/")))
+    )
+    wrapped = (is_word_character(before) | (before == ord(",")) | (before == ord("-"))) & _is_lower(after)
+    return np.where(mark == NEWLINE, wrapped & ~text.ends_document(marks), in_address)

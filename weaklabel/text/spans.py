@@ -55,6 +55,12 @@ class Spans:
     def shifted(self, shifts: Ints | int) -> Spans:
         return replace(self, starts=self.starts + shifts, ends=self.ends + shifts)
 
+    def cover(self, size: int) -> Flags:
+        """Which of the first `size` positions lie in a span."""
+        covered = np.zeros(size, bool)
+        covered[ranges(self.starts, self.ends)] = True
+        return covered
+
     # What follows needs spans that do not overlap each other.
 
     def holding(self, positions: Ints) -> Ints:
@@ -70,6 +76,11 @@ class Spans:
         rows = self.holding(others.starts)
         same = (np.append(self.starts, -1)[rows] == others.starts) & (np.append(self.ends, -1)[rows] == others.ends)
         return np.where(same, rows, -1)
+
+    def touch(self, others: Spans) -> Flags:
+        """Whether each of `others` overlaps a span."""
+        firsts, stops = self.overlapping(others)
+        return firsts < stops
 
     def enclose(self, others: Spans) -> Flags:
         """Whether each of `others` lies inside a longer span."""
@@ -89,3 +100,10 @@ class Spans:
             if len(column):
                 column[written] = getattr(new, name)
         return result
+
+
+def runs(positions: Ints) -> Spans:
+    """The stretches of consecutive numbers among sorted positions."""
+    return Spans(
+        positions[np.diff(positions, prepend=-2) > 1], positions[np.diff(positions, append=positions[-1:] + 2) > 1] + 1
+    )

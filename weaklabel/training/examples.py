@@ -15,8 +15,10 @@ from weaklabel.lattice.rows import fill
 from weaklabel.lattice.store import LatticeFile
 from weaklabel.progress import log
 from weaklabel.sampling import StreamSample
-from weaklabel.text.characters import Flags, Ints, ranges
+from weaklabel.text.characters import Flags, Floats, Ints, ranges, to_codes, to_text
+from weaklabel.text.folding import lower
 from weaklabel.text.spans import Spans
+from weaklabel.text.tokens import Tokens
 
 MATCHED, PARTIAL, COMPLETE = range(3)
 """How a sentence was labelled. Of two sentences with the same text, the higher kind wins."""
@@ -58,6 +60,11 @@ class Examples:
         return "".join(self.sentences)
 
     @cached_property
+    def lowered(self) -> str:
+        """The text in lower case, in which all mentions of a name are equal."""
+        return to_text(lower(to_codes(self.text)))
+
+    @cached_property
     def unknown(self) -> Flags:
         """The positions that may take any tag."""
         return np.array([value == UNKNOWN for value in self.values])[self.codes]
@@ -79,15 +86,28 @@ class Examples:
         types = np.array([self.types.index(tag[2:]) if tag[2:] else -1 for tag in leading])[self.codes[starts]]
         return Spans(starts, stops[np.searchsorted(stops, starts, side="right")], types, np.ones(len(starts)))
 
-    def allowed(self, labels: LabelSet) -> Tensor:
-        """The lattices as a flat boolean table, `[characters, tags]`."""
-        return torch.from_numpy(np.stack([labels.allowed(value) for value in self.values])[self.codes])
+    @property
+    def type_counts(self) -> Floats:
+        """The number of labelled mentions of each type."""
+        return np.bincount(self.names.types, minlength=len(self.types)).astype(float)
 
-    def allowed_closed(self, labels: LabelSet) -> Tensor:
+    def allowed(self, labels: LabelSet, tokens: Tokens | None = None) -> Tensor:
+        """The lattices as a flat boolean table, `[positions, tags]`. The positions are characters, or `tokens`."""
+        return torch.from_numpy(np.stack([labels.allowed(value) for value in self.values])[self.codes[self.at(tokens)]])
+
+    def allowed_closed(self, labels: LabelSet, tokens: Tokens | None = None) -> Tensor:
         """As `allowed`, except that a labelled name ends where its label does."""
-        allowed = self.allowed(labels)
-        allowed[torch.from_numpy(self.unknown & ~np.roll(self.unknown, 1))] &= ~torch.from_numpy(continues(labels.tags))
+        allowed, unknown = self.allowed(labels, tokens), self.unknown[self.at(tokens)]
+        allowed[torch.from_numpy(unknown & ~np.roll(unknown, 1))] &= ~torch.from_numpy(continues(labels.tags))
         return allowed
+
+    def at(self, tokens: Tokens | None) -> Ints:
+        """For each token, the character whose label it takes: its first, unless a label begins at another."""
+        if tokens is None:
+            return np.arange(len(self.codes))
+        characters, rows = tokens.spans.starts.copy(), tokens.from_flat(self.names)
+        characters[rows.starts[rows.lengths > 0]] = self.names.starts[rows.lengths > 0]
+        return characters
 
     def filled(self) -> Examples:
         """With every unknown character fixed to O."""
@@ -108,7 +128,7 @@ class Examples:
         return replace(self, codes=codes)
 
     def strings(self, names: Spans) -> list[str]:
-        return names.strings(self.text)
+        return names.strings(self.lowered)
 
     def __getitem__(self, rows: Ints) -> Examples:
         codes = self.codes[ranges(self.starts[rows], self.starts[rows] + self.lengths[rows])]
@@ -118,24 +138,25 @@ class Examples:
 
 
 def read_examples(
-    files: Sequence[LatticeFile], characters: int, seed: int, min_length: int = 1, max_length: int | None = None
+    files: Sequence[LatticeFile], size: int, seed: int, min_length: int = 1, max_length: int | None = None
 ) -> Examples:
-    """The distinct sentences of these lengths, or a random sample of about `characters`, imported ones first."""
+    """The distinct sentences of these lengths, or a random sample of about `size` tokens, imported ones first."""
     numbers = {UNKNOWN: 0}
     random = np.random.default_rng(seed)
-    sample: StreamSample[str, tuple[int, Ints]] = StreamSample(characters)
+    sample: StreamSample[str, tuple[int, Ints]] = StreamSample(size)
     kept = sample.items
     for file in sorted(files, key=lambda file: -_KINDS[file.header.labels]):
         kind = _KINDS[file.header.labels]
         for sentences, offsets, codes in _rows(file, numbers):
             ranks = random.random(len(sentences)) - kind
             fits = (np.diff(offsets) >= max(min_length, 1)) & (np.diff(offsets) <= (max_length or np.inf))
-            for row in np.flatnonzero((ranks < sample.cutoff) & fits).tolist():
+            rows = np.flatnonzero((ranks < sample.cutoff) & fits).tolist()
+            for row, count in zip(rows, Tokens.of([sentences[row] for row in rows]).counts.tolist(), strict=True):
                 sentence, labelled = sentences[row], codes[offsets[row] : offsets[row + 1]].copy()
                 if sentence in kept:
                     _merge(kept[sentence][1], labelled)
-                elif sentence.strip():
-                    sample.add(ranks[row], sentence, (kind, labelled), len(sentence))
+                elif count:
+                    sample.add(ranks[row], sentence, (kind, labelled), count)
     if sample.cutoff < np.inf:
         total = sum(file.sentences for file in files)
         log.info("Training on a random sample of %s of the %s sentences.", f"{len(kept):,}", f"{total:,}")

@@ -13,7 +13,7 @@ from weaklabel.model.model import Model
 from weaklabel.model.storage import load_model, save_model
 from weaklabel.model.tagger import Tagger
 from weaklabel.progress import log
-from weaklabel.text.fingerprints import fingerprints
+from weaklabel.text.fingerprints import sentence_hashes
 from weaklabel.training.run import TrainingRun
 from weaklabel.version import __version__
 
@@ -35,9 +35,7 @@ def train_and_save(
     tagger.network.finish()
 
     run.record["seconds"] = round(time.monotonic() - started, 1)
-    save_model(
-        Model(tagger, run.labeller, run.record, fingerprints(map(str.strip, examples.sentences)), run.decoding), output
-    )
+    save_model(Model(tagger, run.labeller, run.record, sentence_hashes(examples.sentences), run.decoding), output)
     shutil.rmtree(run.checkpoints.parent, ignore_errors=True)
     log.info("Wrote %s after %d:%02d.", output, *divmod(round(run.record["seconds"]), 60))
     return load_model(output, str(run.device))

@@ -1,6 +1,6 @@
 """The one training loop. A method chooses the starting weights and an `Objective`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
@@ -28,12 +28,15 @@ class Batch:
 class Objective(nn.Module):
     """Equation 11 with a fixed G. `allowed` and `log_g` are flat tables. A subclass's parameters are trained too."""
 
-    def __init__(self, allowed: Tensor, log_g: Tensor | None = None) -> None:
+    def __init__(self, allowed: Tensor, log_g: Tensor | None = None, weights: Tensor | None = None) -> None:
+        """`weights` scale the gradient at each position."""
         super().__init__()
-        self.allowed, self.log_g = allowed, log_g
+        self.allowed, self.log_g, self.weights = allowed, log_g, weights
 
     def forward(self, tagger: Tagger, emissions: Tensor, batch: Batch) -> Tensor:
         """Each sentence's loss. `emissions` are on the CPU."""
+        if (weights := self.weights) is not None:
+            emissions.register_hook(lambda gradient: gradient * weights[batch.positions, None])
         log_g = None if self.log_g is None else self.log_g[batch.positions]
         return tagger.crf(emissions, batch.lengths, self.allowed[batch.positions], log_g)
 
@@ -47,10 +50,16 @@ class Schedule:
     rate: float = 1e-3
     encoder_rate: float = 5e-5
     """For the weights of a pretrained encoder."""
+    bias_rate: float | None = None
+    """For biases and transitions, if it differs."""
     decay: float = 0.0
     """AdamW's, on the matrices outside a pretrained encoder."""
     anneal: bool = False
     """Whether the rates rise for a tenth of the steps and then fall to 0."""
+
+
+Fit = Callable[[Tagger, Sequence[Any], Ints, Objective, Schedule], object]
+"""`fit`, or `TrainingRun.fit` with the name of a stage."""
 
 
 def fit(
@@ -61,7 +70,7 @@ def fit(
     schedule: Schedule,
     title: str = "Training",
 ) -> list[float]:
-    """Train in place, with torch's global random state. Returns the loss per character at up to 20 points."""
+    """Train in place, with torch's global random state. Returns the loss per position at up to 20 points."""
     per_epoch = ceil(len(items) / schedule.batch)
     steps = max(round(schedule.epochs * per_epoch), 1)
     modules = nn.ModuleList([tagger, objective])
@@ -92,8 +101,11 @@ def _groups(modules: nn.Module, schedule: Schedule) -> list[dict[str, Any]]:
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, parameter in modules.named_parameters():
         if parameter.requires_grad:
-            decay = schedule.decay if name.endswith(".weight") and parameter.dim() > 1 else 0.0
-            key = (schedule.encoder_rate, 0.0) if ".transformer." in name else (schedule.rate, decay)
+            key = schedule.bias_rate or schedule.rate, 0.0
+            if ".transformer." in name:
+                key = schedule.encoder_rate, 0.0
+            elif "weight" in name.rpartition(".")[2] and parameter.dim() > 1:
+                key = schedule.rate, schedule.decay
             groups.setdefault(key, []).append(parameter)
     return [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()]
 

@@ -18,17 +18,15 @@ from weaklabel.lexicon.labeller import Labeller
 from weaklabel.model.decoding import Decoding
 from weaklabel.model.networks.base import Network
 from weaklabel.model.networks.bilstm import BILSTM, WordNetwork
-from weaklabel.model.networks.pretrained import Encoder, PretrainedNetwork
+from weaklabel.model.networks.pretrained import PretrainedNetwork
 from weaklabel.model.tagger import Tagger
 from weaklabel.progress import log
 from weaklabel.text.characters import Ints
+from weaklabel.training.encoders import load_encoder
 from weaklabel.training.examples import Examples
 from weaklabel.training.loop import Objective, Schedule, fit
 from weaklabel.training.options import Options
 from weaklabel.training.word_vectors import WordVectorNetwork, WordVectors, read_vectors
-
-LAYERS = 8
-"""Of a pretrained encoder. Those above add time and little else."""
 
 
 @dataclass
@@ -59,7 +57,7 @@ class TrainingRun:
         elif self.encoder == BILSTM:
             network = WordNetwork.for_text(self.examples.sentences, labels.tags)
         else:
-            network = PretrainedNetwork(Encoder.load(self.encoder, LAYERS), labels.tags)
+            network = PretrainedNetwork(load_encoder(self.encoder), labels.tags)
         return Tagger(network.to(self.device), labels)
 
     def fit(

@@ -30,7 +30,7 @@ class StateCache:
             raise UserError("WEAKLABEL_CACHE_GB must be a number of gigabytes. 0 turns the cache off.") from None
 
     def read(self, sentences: Sequence[str]) -> Iterator[tuple[int, Tensor]]:
-        """The index and the states, `[characters, width]`, of each sentence that the cache has."""
+        """The index and the states, `[word pieces, width]`, of each sentence that the cache has."""
         wanted = {key: row for row, key in enumerate(fingerprints(sentences).tolist())}
         for path in sorted(self._folder.glob(f"{self._prefix}*.safetensors")) if self._room else ():
             with suppress(OSError, safetensors.SafetensorError), safetensors.safe_open(path, "pt") as file:
@@ -54,4 +54,5 @@ class StateCache:
                 if (room := room - path.stat().st_size) < 0:
                     path.unlink()
             with atomic_file(self._folder / f"{self._prefix}{int(keys.sum()) % 2**64:016x}.safetensors") as staged:
+                staged.chmod(0o600)  # The folder may have been there already, open to others.
                 staged.write_bytes(safetensors.torch.save(tensors))

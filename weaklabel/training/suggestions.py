@@ -39,7 +39,7 @@ class Suggestion:
 def find_suggestions(corpus: Corpus, model: Model) -> list[Suggestion]:
     # With their bonus, the dictionaries' terms would confirm themselves.
     sample = tag_sample(corpus, replace(model, decoding=replace(model.decoding, bonus=0)), _CHARACTERS)
-    examples, terms = sample.examples, model.labeller.dictionary.index
+    examples, terms = sample.examples, model.labeller.dictionary
     new = [name for name in mining.mine(examples, sample.found, least=1) if name.name not in terms]
     new.sort(key=lambda name: -name.confidence * (name.count + 1) / (name.count + 1.5))
     # The network has learnt the terms by heart, so the probe's doubts from training count too.

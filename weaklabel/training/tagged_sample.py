@@ -23,7 +23,7 @@ class TaggedSample:
     originals: list[str]
     """Distinct sentences as they were written."""
     examples: Examples
-    """The same, normalised, with the dictionary matches that are of the model's types."""
+    """The same, normalised, with the dictionary matches."""
     found: Spans
     """What the model finds there."""
 
@@ -43,12 +43,13 @@ def tag_sample(corpus: Corpus, model: Model, characters: int, seed: int = 0) -> 
     offset = 0
     for first in range(0, len(originals), _BATCH):
         text = model.labeller.normalizer(originals[first : first + _BATCH])
-        parts.append([to_flat(spans, text.documents).shifted(offset) for spans in model.find(text)])
+        found, labelling = model.find(text)
+        parts.append([to_flat(spans, text.documents).shifted(offset) for spans in (found, labelling.mentions)])
         sentences += text.documents.strings(text.string)
         offset += int(text.documents.lengths.sum())
         progress.advance(len(text.documents))
     found, known = (Spans.concatenate([part[side] for part in parts]) for side in (0, 1))
-    return TaggedSample(originals, Examples.of(sentences, known[known.types >= 0], model.types), found)
+    return TaggedSample(originals, Examples.of(sentences, known, model.types), found)
 
 
 def _sentences(corpus: Corpus, normalizer: Normalizer) -> Iterator[str]:

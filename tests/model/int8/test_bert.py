@@ -13,7 +13,7 @@ from torch.testing import assert_close
 from weaklabel.model.hardware import predicts_in_int8
 from weaklabel.model.int8 import kernels
 from weaklabel.model.networks.bert import Bert
-from weaklabel.model.networks.pretrained import Encoder
+from weaklabel.model.networks.encoder import Encoder
 from weaklabel.model.storage import save_model
 
 needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="int8 needs an x86 processor")

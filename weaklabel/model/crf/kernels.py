@@ -10,13 +10,14 @@ from math import factorial
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from weaklabel.model.compiling import compiler
 
 Array = NDArray[Any]
 
 # All of fastmath but the flags that rule out infinities.
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"})
+compiled = compiler({"reassoc", "contract", "arcp", "nsz"})
 
 _SERIES = tuple(1 / factorial(power) for power in range(12, -1, -1))
 _NEGLIGIBLE = -460.0

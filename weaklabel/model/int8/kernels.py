@@ -5,13 +5,13 @@ Activations are quantised per token: a value is `level * step + low`, and `range
 """
 
 import numpy as np
-from numba import njit
 
+from weaklabel.model.compiling import compiler
 from weaklabel.model.crf.kernels import Array
 
 # The compiler may not reorder sums. If it may, a process that compiles these functions and one that loads them from
 # Numba's cache add in different orders, and quantisation turns that last bit into different scores.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "ninf", "nsz", "contract"})
+_compiled = compiler({"nnan", "ninf", "nsz", "contract"})
 _LANES = 64
 _f = np.float32
 

@@ -10,16 +10,21 @@ import torch
 from torch import Tensor, nn
 
 from weaklabel.text.characters import Ints
+from weaklabel.text.tokens import Tokens
 
 
 class Network(nn.Module):
-    """Turns normalised sentences into a score for each tag at each character."""
+    """Turns normalised sentences into a score for each tag at each position."""
 
     kind: ClassVar[str]
     """Names the class in a model folder."""
 
+    def tokens(self, sentences: Sequence[str]) -> Tokens:
+        """The positions that this network tags."""
+        return Tokens.characters(sentences)
+
     def prepare(self, sentences: Sequence[str]) -> list[Any]:
-        """One item for each sentence, none of them empty: the work that need not be done again in each epoch."""
+        """One item for each sentence, none of them blank: the work that need not be done again in each epoch."""
         raise NotImplementedError
 
     def forward(self, items: Sequence[Any]) -> Tensor:

@@ -1,4 +1,4 @@
-"""A stored BERT, run without importing transformers, which would take longer than a small job."""
+"""BERT and RoBERTa encoders, run without transformers: it is slow to import, and cannot start from a middle layer."""
 
 import json
 from types import SimpleNamespace
@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+_ROBERTAS = ("roberta", "xlm-roberta", "camembert")
+
 
 class Config(SimpleNamespace):
     def to_json_string(self, use_diff: bool) -> str:
@@ -16,15 +18,17 @@ class Config(SimpleNamespace):
 
 def is_plain_bert(config: dict[str, Any]) -> bool:
     unusual = config.get("is_decoder") or config.get("position_embedding_type", "absolute") != "absolute"
-    return config.get("model_type") == "bert" and config.get("hidden_act") == "gelu" and not unusual
+    return config.get("model_type") in ("bert", *_ROBERTAS) and config.get("hidden_act") == "gelu" and not unusual
 
 
 class Bert(nn.Module):
-    """What `Encoder` uses of `transformers.BertModel`, with the same names of parameters. They start unfilled."""
+    """Its parameters have the names that transformers gives them, and start uninitialised."""
 
     def __init__(self, values: dict[str, Any]) -> None:
         super().__init__()
         self.config = config = Config(**values)
+        self._first_position = config.pad_token_id + 1 if config.model_type in _ROBERTAS else 0
+        self.uses_dropout = True
         width, inner = config.hidden_size, config.intermediate_size
 
         def norm() -> nn.Module:
@@ -59,25 +63,33 @@ class Bert(nn.Module):
     def embed(self, ids: Tensor, positions: Tensor) -> Tensor:
         tables = self.embeddings
         states = tables.word_embeddings(ids) + tables.token_type_embeddings.weight[0]
-        return tables.LayerNorm(states + tables.position_embeddings(positions))
+        return tables.LayerNorm(states + tables.position_embeddings(positions + self._first_position))
 
-    def forward(self, ids: Tensor, attention_mask: Tensor, output_hidden_states: bool) -> SimpleNamespace:
-        def drop(states: Tensor) -> Tensor:
-            return functional.dropout(states, self.config.hidden_dropout_prob, self.training)
+    def forward(self, inputs: Tensor, present: Tensor, first_layer: int = 0) -> list[Tensor]:
+        """The states after each layer, from word piece ids or from the states that go into `first_layer`."""
+        training = self.training and self.uses_dropout
 
-        states = [drop(self.embed(ids, torch.arange(ids.shape[1], device=ids.device)))]
-        for layer in self.encoder.layer:
+        def drop(states: Tensor, share: float = self.config.hidden_dropout_prob) -> Tensor:
+            return functional.dropout(states, share, training)
+
+        if not first_layer:
+            inputs = drop(self.embed(inputs, torch.arange(inputs.shape[1], device=inputs.device)))
+        states, mask = [inputs] * (first_layer + 1), present[:, None, None]
+        for layer in self.encoder.layer[first_layer:]:
             query, key, value = (
                 dense(states[-1]).unflatten(2, (self.config.num_attention_heads, -1)).transpose(1, 2)
                 for dense in layer.attention.self.children()
             )
-            share = self.config.attention_probs_dropout_prob * self.training
-            mixed = functional.scaled_dot_product_attention(query, key, value, attention_mask[:, None, None], share)
+            if self.training:  # On a CPU, the fused attention's backward pass is slow.
+                weights = (query @ key.mT / query.shape[-1] ** 0.5).masked_fill(~mask, -1e4).softmax(-1)
+                mixed = drop(weights, self.config.attention_probs_dropout_prob) @ value
+            else:
+                mixed = functional.scaled_dot_product_attention(query, key, value, mask)
             attended = layer.attention.output.dense(mixed.transpose(1, 2).flatten(2))
             attended = layer.attention.output.LayerNorm(drop(attended) + states[-1])
             changes = layer.output.dense(functional.gelu(layer.intermediate.dense(attended)))
             states.append(layer.output.LayerNorm(drop(changes) + attended))
-        return SimpleNamespace(hidden_states=states)
+        return states
 
 
 class _Dense(nn.Linear):

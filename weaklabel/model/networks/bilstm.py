@@ -13,7 +13,8 @@ import torch
 from torch import Tensor, nn
 
 from weaklabel.model.networks.base import Network, padded
-from weaklabel.text.characters import Ints
+from weaklabel.text.characters import Ints, to_codes, to_text
+from weaklabel.text.folding import lower
 
 BILSTM = "bilstm"
 
@@ -63,11 +64,16 @@ class Vocabulary(nn.Embedding):
 
 def repeated(strings: Iterable[str], most: int = 100_000) -> list[str]:
     """The strings seen twice or more. Those seen once teach the embedding of unknown strings."""
-    return [string for string, count in Counter(strings).most_common(most) if count > 1]
+    # A model gets passed on, so its vocabulary holds no long number, which might be someone's phone or ID.
+    return [
+        string
+        for string, count in Counter(strings).most_common(most)
+        if count > 1 and sum(map(str.isdigit, string)) < 5
+    ]
 
 
 def words_of(sentence: str) -> list[str]:
-    return _segmenter().lcut(sentence)
+    return _segmenter().lcut(to_text(lower(to_codes(sentence))))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A pretrained encoder's tokens, aligned with characters and cut into windows that it can read."""
+"""A pretrained encoder's word pieces, aligned with characters and cut into windows that it can read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from weaklabel.text.characters import Ints, ranges
 
 WHOLE, FIRST, INNER, LAST, DROPPED = ROLES = range(5)
-"""A character's place in its token. The tokenizer drops spaces."""
+"""A character's place in its word piece. The tokenizer drops spaces."""
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,13 @@ class WordPieces:
     """One sentence."""
 
     windows: list[Ints]
-    """Token ids, with the special tokens around them."""
-    characters: Ints
-    """For each character: its window, its token's position there, and its role."""
+    """Word piece ids, with the special tokens around them."""
+    rows: Ints
+    """For each character, the place of its word piece in the windows laid end to end."""
+    roles: Ints
+    """For each character, its place in that word piece."""
+    lower_states: Any = None
+    """The output of the encoder's frozen lower half for those places, if it is known."""
 
 
 def cut(tokenizer: Any, sentences: Sequence[str], longest: int) -> list[WordPieces]:
@@ -37,12 +41,10 @@ def cut(tokenizer: Any, sentences: Sequence[str], longest: int) -> list[WordPiec
 def _pieces(
     length: int, ids: list[int], offsets: list[tuple[int, int]], opening: list[int], closing: list[int], room: int
 ) -> WordPieces:
-    characters = np.zeros((length, 3), np.int32)
     starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
     # A dropped character takes the token before it.
     tokens = np.maximum(np.searchsorted(starts, np.arange(length), side="right") - 1, 0)
-    wide, roles = ends - starts > 1, characters[:, 2]
-    roles[:] = DROPPED
+    wide, roles = ends - starts > 1, np.full(length, DROPPED, np.int8)
     roles[ranges(starts, ends)] = np.repeat(np.where(wide, INNER, WHOLE), ends - starts)
     roles[starts[wide]], roles[ends[wide] - 1] = FIRST, LAST
 
@@ -50,8 +52,7 @@ def _pieces(
     margin = room // 8
     step = room - 2 * margin
     firsts = range(0, max(len(ids) - 2 * margin, 1), step)
-    characters[:, 0] = np.clip((tokens - margin) // step, 0, len(firsts) - 1)
-    characters[:, 1] = tokens - characters[:, 0] * step + (len(opening) if ids else 0)
-    return WordPieces(
-        [np.array([*opening, *ids[first : first + room], *closing] or [0]) for first in firsts], characters
-    )
+    window = np.clip((tokens - margin) // step, 0, len(firsts) - 1)
+    rows = tokens + window * (len(opening) + room + len(closing) - step) + (len(opening) if ids else 0)
+    windows = [np.array([*opening, *ids[first : first + room], *closing] or [0]) for first in firsts]
+    return WordPieces(windows, rows.astype(np.int32), roles)

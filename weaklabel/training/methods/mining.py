@@ -7,12 +7,17 @@ from itertools import compress
 
 import numpy as np
 
-from weaklabel.lexicon.matcher import Matcher
-from weaklabel.text.characters import Flags, ranges, to_codes
-from weaklabel.text.patterns import Text
-from weaklabel.text.positions import to_flat
+from weaklabel.io.settings import BUILTIN
+from weaklabel.lexicon.files.sources import WordList
+from weaklabel.lexicon.labeller import Labeller
+from weaklabel.lexicon.matcher import Matcher, maximum_match
+from weaklabel.text.characters import Flags, to_codes
+from weaklabel.text.lines import Text
+from weaklabel.text.normalizer import Normalizer
+from weaklabel.text.positions import to_flat, to_original
+from weaklabel.text.rewrites import RewriteTable
 from weaklabel.text.spans import Spans
-from weaklabel.training.examples import COMPLETE, PARTIAL, Examples
+from weaklabel.training.examples import COMPLETE, MATCHED, PARTIAL, Examples
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def rejoin(examples: Examples, found: Spans) -> Spans:
     for _, gap, kind in _neighbours(examples, names):
         linking[gap, kind] -= 2
     links = [row for row, gap, kind in _neighbours(examples, found) if not gap or linking[gap, kind] > 2]
-    wholes = [examples.text[found.starts[row] : found.ends[row + 1]] for row in links]
+    wholes = [examples.lowered[found.starts[row] : found.ends[row + 1]] for row in links]
     together, alone, known = Counter(wholes), Counter(strings), set(labelled)
     ends, kept = found.ends.copy(), np.ones(len(found), bool)
     for row, whole in zip(links, wholes, strict=True):
@@ -79,17 +84,32 @@ def doubt(examples: Examples, found: Spans) -> list[Name]:
     ]
 
 
-def with_mined(examples: Examples, names: Sequence[Name]) -> Examples:
+def with_mined(examples: Examples, names: Sequence[Name], labeller: Labeller | None = None) -> Examples:
     """With the names labelled wherever they lie in unknown text or enclose a dictionary match."""
     places = _occurrences(examples, [name.name for name in names], chosen=True)
-    starts, ends, terms = places.starts, places.ends, places.terms
-    yields = examples.unknown.copy()
-    matched = examples.names[_is_weak(examples)]
-    yields[ranges(matched.starts, matched.ends)] = True
+    places = replace(
+        places, types=np.array([examples.types.index(name.type) for name in names], np.int64)[places.terms]
+    )
+    yields = examples.unknown | examples.names[_is_weak(examples)].cover(len(examples.text))
     firm = np.append(0, np.cumsum(~yields))
-    types = np.array([examples.types.index(name.type) for name in names], np.int64)[terms]
-    fits = _cuts_no_name(examples, places) & (firm[starts] == firm[ends])
-    return examples.with_names(Spans(starts, ends, types, np.ones(len(starts)))[fits])
+    if labeller:
+        places = _labelled_anew(examples, places, labeller)
+    return examples.with_names(places[_cuts_no_name(examples, places) & (firm[places.starts] == firm[places.ends])])
+
+
+def _labelled_anew(examples: Examples, mined: Spans, labeller: Labeller) -> Spans:
+    """The mentions that are new once the mined names are terms too, with plurals, abbreviations and rules."""
+    names = WordList.by_majority("mined", mined.strings(examples.text), [examples.types[n] for n in mined.types])
+    lists = labeller.dictionary.word_lists if (examples.kinds == MATCHED).any() else []
+    wider = Labeller(
+        Normalizer(RewriteTable()), [*lists, replace(names, name=BUILTIN)], labeller.rules, more_types=examples.types
+    )
+    text = wider.normalizer(examples.sentences)
+    found = to_original(wider.label(text).mentions, text)
+    found = to_flat(found, Spans(text.original_bounds[:-1], text.original_bounds[1:] - 1))
+    numbers = np.array([examples.types.index(name) if name in examples.types else -1 for name in wider.types])
+    found = replace(found, types=numbers[found.types])
+    return found[(found.types >= 0) & (examples.names.rows_of(found) < 0) & ~examples.names.enclose(found)]
 
 
 def with_enclosing(examples: Examples, found: Spans) -> Examples:
@@ -101,12 +121,6 @@ def with_enclosing(examples: Examples, found: Spans) -> Examples:
     pieces = _is_weak(examples) & (examples.kinds_at(names.starts) == PARTIAL) & found.enclose(names)
     wholes = found[np.unique(np.searchsorted(found.starts, names.starts[pieces], side="right") - 1)]
     return examples.with_names(wholes[_cuts_no_name(examples, wholes)])
-
-
-def with_unlabelled(examples: Examples, found: Spans) -> Examples:
-    """With each found span that lies wholly in unknown text."""
-    known = np.append(0, np.cumsum(~examples.unknown))
-    return examples.with_names(found[known[found.starts] == known[found.ends]])
 
 
 def labelled_share(examples: Examples) -> float:
@@ -149,7 +163,7 @@ def _neighbours(examples: Examples, spans: Spans) -> Iterator[tuple[int, str, in
     sentences = np.searchsorted(examples.starts, spans.starts, side="right")
     close = (spans.starts[1:] - spans.ends[:-1] <= 1) & (np.diff(spans.types) == 0) & (np.diff(sentences) == 0)
     for row in np.flatnonzero(close).tolist():
-        yield row, examples.text[spans.ends[row] : spans.starts[row + 1]], int(spans.types[row])
+        yield row, examples.lowered[spans.ends[row] : spans.starts[row + 1]], int(spans.types[row])
 
 
 def _is_weak(examples: Examples) -> Flags:
@@ -163,8 +177,8 @@ def _is_term(string: str, shortest: int = 2) -> bool:
 
 def _occurrences(examples: Examples, terms: Sequence[str], chosen: bool = False) -> Spans:
     """Every occurrence of the terms, or those `chosen` by maximum matching."""
-    text, matcher = Text(to_codes("\n".join([*examples.sentences, ""]))), Matcher(terms)
-    matches = matcher.match(text)[0] if chosen else matcher.occurrences(text)
+    text, matcher = Text(to_codes("\n".join([*examples.sentences, ""]))).lowered, Matcher(terms, literal=True)
+    matches = maximum_match(matcher.occurrences(text))[0] if chosen else matcher.occurrences(text)
     starts = examples.starts + np.arange(len(examples))
     return to_flat(matches, Spans(starts, starts + examples.lengths))
 

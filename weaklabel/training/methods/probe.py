@@ -1,80 +1,110 @@
-"""The linear probe: one linear layer on a frozen encoder.
+"""The linear probe: one linear layer on a frozen encoder, under the CRF.
 
 A dictionary misses whole names, and a flexible model learns that exactly those are O. The probe is too small to
-memorise a name, so it tags whatever looks like the labelled ones.
+memorise a name, so it tags whatever looks like the labelled ones. A fit takes a second or two.
 """
 
-import hashlib
-import json
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from weaklabel.model.hardware import choose_precision
-from weaklabel.model.networks.base import Network, padded, similar_lengths
-from weaklabel.model.networks.pretrained import CharacterHead, Encoder
-from weaklabel.model.tagger import flat_positions
-from weaklabel.progress import Progress, log
-from weaklabel.text.characters import Ints
-from weaklabel.training.state_cache import StateCache
-
-Frozen = tuple[Tensor, Ints]
-"""A sentence's states, `[characters, width]`, and its characters' roles in their tokens."""
-
-_CHARACTERS_PER_FILE = 30_000
-
-
-class LinearProbe(Network):
-    """Its items come from `frozen_states`. It is never stored."""
-
-    def __init__(self, width: int, tags: Sequence[str]) -> None:
-        super().__init__()
-        self.head = CharacterHead(width, tags)
-        self.neighbours = nn.Linear(width, 2 * len(tags), bias=False)
-        nn.init.zeros_(self.neighbours.weight)
-
-    def forward(self, items: Sequence[Frozen]) -> Tensor:
-        lengths = np.array([len(roles) for _, roles in items])
-        rows, present = (table.to(self.device) for table in flat_positions(np.cumsum(lengths) - lengths, lengths))
-        states = torch.cat([states for states, _ in items]).to(self.device).float()
-        own = self.head(states, rows, padded([roles for _, roles in items], self.device))
-        left, right = (nn.functional.embedding(rows, self.neighbours(states)) * present[..., None] / 2).chunk(2, -1)
-        return own + nn.functional.pad(left[:, 1:], (0, 0, 0, 1)) + nn.functional.pad(right[:, :-1], (0, 0, 1, 0))
+from weaklabel.lattice.labels import LabelSet, opens
+from weaklabel.model.networks.token_network import TokenHead, TokenizedSentence, TokenNetwork, token_states
+from weaklabel.model.tagger import Tagger
+from weaklabel.text.characters import Floats, Ints
+from weaklabel.text.positions import end_to_end
+from weaklabel.text.spans import Spans
+from weaklabel.text.tokens import Tokens
+from weaklabel.training.examples import Examples
+from weaklabel.training.frozen_states import frozen_states
+from weaklabel.training.loop import Fit, Objective, Schedule
+from weaklabel.training.methods.recipe import Recipe
+from weaklabel.training.methods.token_lattice import allowed_tags, repetition_weights, start_log_g
 
 
-@torch.no_grad()
-def frozen_states(encoder: Encoder, sentences: Sequence[str]) -> list[Frozen]:
-    """The states of the encoder's middle and top layers, from the cache as far as it has them."""
-    layers = encoder.depth // 2, encoder.depth
-    cache = StateCache(_identity(encoder))
-    pieces = encoder.prepare(sentences)
-    states = dict(cache.read(sentences))
-    if states:
-        log.info("The cache has the encoder's reading of %s of the sentences.", f"{len(states) / len(sentences):.0%}")
-    missing = np.array([row for row in range(len(sentences)) if row not in states], np.int64)
-    lengths = np.array([len(sentences[row]) for row in missing], np.int64)
-    progress = Progress("Reading the text", int(lengths.sum()))
-    fresh: list[int] = []
-    for batch in similar_lengths(lengths, 2048):
-        rows = missing[batch].tolist()
-        tokens, places, _ = encoder([pieces[row] for row in rows], layers)
-        present = torch.arange(places.shape[1]) < torch.from_numpy(lengths[batch])[:, None]
-        flat = tokens.to("cpu", torch.bfloat16)[places.cpu()[present]]
-        states.update(zip(rows, flat.split(lengths[batch].tolist()), strict=True))
-        progress.advance(len(flat))
-        fresh += rows
-        if len(states) == len(sentences) or sum(len(states[row]) for row in fresh) >= _CHARACTERS_PER_FILE:
-            cache.write([sentences[row] for row in fresh], [states[row] for row in fresh])
-            fresh = []
-    return [(states[row], item.characters[:, 2]) for row, item in enumerate(pieces)]
+@dataclass(frozen=True)
+class EncodedText:
+    """Sentences that the frozen encoder has read."""
+
+    tokens: Tokens
+    states: Sequence[Tensor]
+    """For each sentence, its tokens' standardised states."""
+    items: Sequence[TokenizedSentence]
+    """For fine-tuning, which need not run the encoder's lower half again."""
+
+    @classmethod
+    @torch.no_grad()
+    def of(cls, network: TokenNetwork, sentences: Sequence[str]) -> "EncodedText":
+        """Also sets the standardisation of the network's head."""
+        items = network.prepare(sentences)
+        pieces = frozen_states(network.encoder, sentences, [item.pieces for item in items])
+
+        def pooled(rows: Ints) -> Tensor:
+            chosen = [items[row] for row in rows]
+            firsts = end_to_end(np.array([len(pieces[row]) for row in rows])).starts
+            places = [item.pieces.rows + first for item, first in zip(chosen, firsts, strict=True)]
+            return token_states(torch.cat([pieces[row] for row in rows]), places, chosen).to(network.device)
+
+        tokens, every = network.tokens(sentences), np.arange(len(items))
+        network.head.calibrate(pooled(every[:: len(tokens) // 30_000 + 1]))
+        states: list[Tensor] = []
+        for rows in np.array_split(every, min(len(tokens) // 5000 + 1, len(every))):
+            states += (
+                network.head.standardize(pooled(rows)).to("cpu", torch.bfloat16).split(tokens.counts[rows].tolist())
+            )
+            for row in rows:
+                lower = pieces[row][:, : network.encoder.width].clone()
+                items[row], pieces[row] = (
+                    items[row]._replace(pieces=replace(items[row].pieces, lower_states=lower)),
+                    lower,
+                )
+        return cls(tokens, states, items)
+
+    def head(self, examples: Examples, count: int) -> "tuple[EncodedText, Examples]":
+        """The first sentences, up to about this many tokens, and their examples."""
+        rows = min(int(np.searchsorted(np.cumsum(self.tokens.counts), count)) + 1, len(self.states))
+        first = examples[np.arange(rows)]
+        return EncodedText(Tokens.of(first.sentences), self.states[:rows], self.items[:rows]), first
 
 
-def _identity(encoder: Encoder) -> str:
-    """A hash of everything that the states depend on."""
-    device = encoder.transformer.device
-    digest = hashlib.sha256(json.dumps([encoder.settings(), str(choose_precision(device)), device.type]).encode())
-    for weights in encoder.parameters():
-        digest.update(weights.numpy(force=True).data)
-    return digest.hexdigest()[:16]
+@dataclass(frozen=True)
+class Probe:
+    """A fitted probe, and its emissions for the text that it was fitted on."""
+
+    tagger: Tagger
+    tokens: Tokens
+    emissions: Tensor
+
+    def find(self, type_biases: Floats | None = None) -> Spans:
+        """What it tags, at flat positions, with these added to the log score of each type's entities."""
+        labels = self.tagger.labels
+        biases = (
+            0 if type_biases is None else torch.from_numpy(type_biases[labels.tag_types] * opens(labels.tags)).float()
+        )
+        return self.tokens.to_flat(self.tagger.decode(self.emissions + biases, self.tokens.counts))
+
+    def marginals(self, allowed: Tensor) -> Tensor:
+        """Each tag's probability within a lattice."""
+        return self.tagger.marginals(torch.where(allowed, self.emissions, -torch.inf), self.tokens.counts)
+
+
+def fit_probe(text: EncodedText, examples: Examples, log_g: Floats, steps: int, recipe: Recipe, fit: Fit) -> Probe:
+    """`log_g` holds, for each type, that of an unlabelled start."""
+    tokens, labels = text.tokens, LabelSet(examples.types, "BIES")
+    tagger = Tagger(TokenHead(text.states[0].shape[1], labels.tags), labels)
+    objective = Objective(
+        allowed_tags(examples, tokens, labels),
+        start_log_g(examples, tokens, labels, log_g),
+        repetition_weights(examples, tokens, recipe),
+    )
+    batch = min(max(round(recipe.probe_batch / tokens.counts.mean()), 1), len(examples))
+    epochs = steps / math.ceil(len(examples) / batch)
+    schedule = Schedule(
+        epochs, batch, recipe.probe_rate, bias_rate=recipe.probe_bias_rate, decay=recipe.probe_decay, anneal=True
+    )
+    fit(tagger, text.states, tokens.counts, objective, schedule)
+    return Probe(tagger, tokens, tagger.emissions(text.states, tokens.counts))

@@ -1,0 +1,68 @@
+"""What holds for a prediction whatever the network says. All spans are at normalised positions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from weaklabel.lexicon.dictionary import Dictionary
+from weaklabel.lexicon.labeller import Labelling
+from weaklabel.lexicon.matcher import inside_word
+from weaklabel.text.characters import NEWLINE, SPACE, Ints
+from weaklabel.text.normalizer import Normalized
+from weaklabel.text.spans import Spans
+from weaklabel.text.tokens import chinese_gaps, is_space
+
+OVERRULED_SCORE = 0.5
+"""Of a listed term that is tagged although the network would not have tagged it."""
+
+
+def entity_breaks(text: Normalized, mentions: Spans) -> Ints:
+    """The positions that no entity runs across, unless a dictionary match does.
+
+    They lie at tabs and line breaks, at spaces between Chinese characters, and between a name and its repetition.
+    """
+    blanks = np.flatnonzero(text.codes <= SPACE)
+    blanks = np.append(blanks[(text.codes[blanks] == NEWLINE) | text.is_tab(blanks)], chinese_gaps(text.codes).starts)
+    same = (mentions.canonicals[1:] == mentions.canonicals[:-1]) & (mentions.canonicals[1:] != "")
+    repeats = mentions.starts[1:][same & (mentions.starts[1:] - mentions.ends[:-1] <= 1)]
+    positions = np.unique(np.concatenate([blanks, blanks + 1, repeats]))
+    return positions[~mentions.touch(Spans(positions, positions))]
+
+
+def whole_words(found: Spans, text: Normalized) -> Spans:
+    """Without the spans that start or end inside a word or with white space, and with `XX` cut into two names."""
+    edges_fit = ~inside_word(text, found.starts) & ~inside_word(text, found.ends)
+    found = found[edges_fit & ~is_space(text.codes[found.starts]) & ~is_space(text.codes[found.ends - 1])]
+    doubled = found[np.array([len(s) > 5 and s[: len(s) // 2] * 2 == s for s in found.strings(text.string)], bool)]
+    middles = doubled.starts + doubled.lengths // 2
+    doubled, middles = doubled[apart := ~inside_word(text, middles)], middles[apart]
+    return found.replaced_by(replace(doubled, ends=middles)).replaced_by(replace(doubled, starts=middles))
+
+
+def obeying_lists(found: Spans, text: Normalized, labelling: Labelling, dictionary: Dictionary, rank: int) -> Spans:
+    """With what the lists of at least this rank say: their names are in, and their blocked phrases are out.
+
+    A rejected string gives way to the matches inside it. `found` and `labelling` number their types alike.
+    """
+    matches = labelling.matches
+    binding = dictionary.rank[matches.terms] >= rank
+    blocked = matches[binding & (matches.type_sets == 0)]
+    firsts, stops = blocked.overlapping(found)
+    free = np.append(0, np.cumsum(~found.enclose(blocked)))
+    kept = dictionary.without_rejected(found[free[firsts] == free[stops]], text)
+    dropped = found[kept.rows_of(found) < 0]
+    wanted = matches[(matches.type_sets > 0) & (binding | dropped.touch(matches))]
+    # Of a term with several types, the network's choice among them stands.
+    rows = kept.rows_of(wanted)
+    agrees = np.append(kept.types, -1)[rows] == wanted.types
+    for row in np.flatnonzero((rows >= 0) & ~agrees).tolist():
+        agrees[row] = dictionary.types[kept.types[rows[row]]] in dictionary.type_sets[wanted.type_sets[row]]
+    return with_matches(kept, wanted[~agrees])
+
+
+def with_matches(found: Spans, matches: Spans) -> Spans:
+    """With each match that no longer name encloses, in place of whatever it overlaps."""
+    for _ in range(2):  # Taking one match in may remove the name that enclosed another.
+        new = matches[~found.enclose(matches)]
+        found = found.replaced_by(Spans(new.starts, new.ends, new.types, np.full(len(new), OVERRULED_SCORE)))
+    return found
