@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import weaklabel
 from weaklabel.bundled_files import bundled
 from weaklabel.cli.main import main
+from weaklabel.training.encoders import load_encoder
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -135,12 +136,11 @@ def tiny_model(tiny_encoder):
 
     from weaklabel.lattice.labels import LabelSet
     from weaklabel.lexicon.labeller import Labeller
-    from weaklabel.model.networks.encoder import Encoder
     from weaklabel.model.networks.pretrained import PretrainedNetwork
     from weaklabel.model.tagger import Tagger
 
     labels = LabelSet(("PEST", "PLANT"))
-    network = PretrainedNetwork(Encoder.load(str(tiny_encoder), 2), labels.tags)
+    network = PretrainedNetwork(load_encoder(str(tiny_encoder), 2), labels.tags)
     torch.manual_seed(0)
     torch.nn.init.normal_(network.head.linear.weight, std=0.3)
     return weaklabel.Model(Tagger(network, labels).eval(), Labeller.load("builtin:pests"))

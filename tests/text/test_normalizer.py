@@ -1,5 +1,6 @@
 import re
 import sys
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from weaklabel.errors import UserError
 from weaklabel.text.characters import to_codes, to_text
 from weaklabel.text.folding import INVISIBLE, fold
+from weaklabel.text.language import is_chinese_text
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.patterns import leftmost
 from weaklabel.text.rewrites import RewriteGroup, RewriteTable
@@ -42,14 +44,15 @@ def plain_normalize(normalizer, text):
         for group in normalizer.rewrites.group:
             for source, replacement in group.table.items():
                 whole = f"(?<={group.preceded_by})(?:{source})(?!(?<=[A-Za-z])[A-Za-z])(?={group.followed_by})"
-                if not inside_word(place) and (match := regex.compile(whole).match(line, place - low)) and match[0]:
+                fires = not inside_word(place) and (is_chinese_text(line) or not is_chinese_text(replacement))
+                if fires and (match := regex.compile(whole).match(line, place - low)) and match[0]:
                     return replacement, len(match[0])
         return folded[place], 1
 
     result, place = [], 0
     while place < len(folded):
         written, length = rewrite_at(place)
-        result += [(character.lower()[0], kept[place][1], kept[place + length - 1][1] + 1) for character in written]
+        result += [(character, kept[place][1], kept[place + length - 1][1] + 1) for character in written]
         place += length
     return result
 
@@ -70,6 +73,8 @@ def with_origins(normalizer, texts):
         ("马\u200b尾\u00ad松\ufeff\ufe0f", "马尾松"),
         ("a\u3000b\tc\u00a0d", "a b c d"),
         ("⽔稻", "水稻"),
+        ("⼩⻨⻢尾松⻩⽠⻘⾍", "小麦马尾松黄瓜青虫"),
+        ("Sjo\u0308gren", "sjögren"),
         ("İ区", "i区"),
         ("10⁶ ①2龄 m²", "10⁶ ①2龄 m²"),
         ("药后7d", "药后7d"),
@@ -111,7 +116,8 @@ def test_own_rewrites_agree_with_a_plain_scan(texts):
 
 @given(st.data())
 def test_bundled_rewrites_agree_with_a_plain_scan(awkward_texts, data):
-    texts = data.draw(st.lists(awkward_texts, min_size=1, max_size=3))
+    without_accents = awkward_texts.filter(lambda text: not any(map(unicodedata.combining, text)))
+    texts = data.draw(st.lists(without_accents, min_size=1, max_size=3))
     assert with_origins(FORESTRY, texts) == [plain_normalize(FORESTRY, text) for text in texts]
 
 
@@ -138,7 +144,7 @@ def test_overrides_keep_the_context_of_a_known_pattern():
 def test_a_users_rewrite_file(cli):
     Path("mine.toml").write_text('[[group]]\npreceded_by = "[0-9]"\ntable = { "(t|T)" = "吨" }\n', encoding="gb18030")
     Path("corpus.txt").write_text("3T与T\n\n7d\u2028後\n", encoding="utf-8")
-    assert cli("normalize", "corpus.txt", "--rewrites", "mine.toml").out == "3吨与t\n7d 后\n"
+    assert cli("normalize", "corpus.txt", "--rewrites", "mine.toml").out == "3吨与T\n7d 后\n"
 
 
 @pytest.mark.parametrize(
@@ -161,7 +167,7 @@ def test_a_bad_rewrite_file_is_named(tmp_path, content, message):
 @pytest.mark.parametrize(
     ("table", "text", "expected"),
     [
-        ({"(?i)ec": "乳油", "SC": "悬浮剂"}, "Ec sc SC", "乳油 sc 悬浮剂"),
+        ({"(?i)ec": "乳油", "SC": "悬浮剂"}, "用Ec sc SC", "用乳油 sc 悬浮剂"),
         ({"(甲)乙": "丙", "(?P<one>.)(?P=one)": "叠"}, "甲乙 虫虫", "丙 叠"),
         ({"x*": "叉"}, "松xx", "松叉"),
         ({r"\s+": ""}, "油 松\n林", "油松\n林"),
@@ -169,3 +175,25 @@ def test_a_bad_rewrite_file_is_named(tmp_path, content, message):
 )
 def test_each_row_is_a_regular_expression_of_its_own(table, text, expected):
     assert Normalizer(RewriteTable(group=(RewriteGroup(table=table),))).strings([text]) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Take 5 mg for 7 d.", "Take 5 mg for 7 d."),
+        ("The rice (水稻) got 5 mg each day.", "The rice (水稻) got 5 mg each day."),
+        ("用Bt WP 5 mg\nUse 5 mg", "用Bt WP 5 毫克\nUse 5 mg"),
+        ("イネに5 mgを与えた", "イネに5 mgを与えた"),
+        ("ⅲ代幼虫, type Ⅱ", "三代幼虫, type II"),
+    ],
+)
+def test_case_stays_and_rewrites_into_chinese_fire_only_in_chinese(text, expected):
+    assert FORESTRY.strings([text], keep_case=True) == [expected]
+
+
+def test_version_1_lowers_the_case_and_rewrites_any_language():
+    assert Normalizer(FORESTRY.rewrites, version=1).strings(["Take 5 mg"], keep_case=True) == ["take 5 毫克"]
+
+
+def test_a_composed_letter_stands_for_its_accents_too():
+    assert with_origins(GENERAL, ["e\u0323\u0302a"]) == [[("ệ", 0, 3), ("a", 3, 4)]]

@@ -27,6 +27,10 @@ def split(texts, spans=(), keep_whole=0):
         ["1.8%乳油;2.5倍。"],
         ["甲\n\n", "乙"],
         ["fusarium sp. nov. was found. ", "it spread."],
+        ["It rose to 5. ", "Then DNA. ", 'He said "Stop." ', "We left (soon.) ", "Go on."],
+        ["See http://a.org/x?y=1&z=A.B for Fig. 2 by Dr. Smith et al. (2020). ", "M. Ross and the U.S. Army came."],
+        ["Pine wilt\ndisease spreads,\nand fast.\n", "Title\n", "Next."],
+        ["Он ушёл. ", "Она пришла."],
         ["。。"],
         [""],
     ],
@@ -48,7 +52,7 @@ def test_short_documents_can_stay_whole():
 def test_nothing_is_lost_and_neighbours_do_not_matter(awkward_texts, data):
     texts = data.draw(st.lists(awkward_texts, min_size=1, max_size=5))
     together = split(texts)
-    assert ["".join(pieces) for pieces in together] == NORMALIZER.strings(texts)
+    assert ["".join(pieces) for pieces in together] == NORMALIZER.strings(texts, keep_case=True)
     assert together == [split([text])[0] for text in texts]
     assert all(pieces == [""] or all(pieces) for pieces in together)
 
@@ -68,5 +72,5 @@ def test_a_long_line_is_cut_around_names_and_rewrites():
     [pieces] = split(["马尾松" * 1000], [(start, start + 3) for start in range(0, 3000, 3)])
     assert len(pieces) > 1 and all(len(piece) % 3 == 0 for piece in pieces)
     assert split(["松" * 2000], [(10, 1990)]) == [["松" * 2000]]
-    [pieces] = split(["3kg" * 1000])
+    [pieces] = split(["重3kg" * 1000])
     assert not any(piece.endswith("千") for piece in pieces)

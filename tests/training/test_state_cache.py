@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from weaklabel.model.networks.encoder import Encoder
+from weaklabel.training.encoders import load_encoder
 from weaklabel.training.frozen_states import frozen_states
 from weaklabel.training.state_cache import StateCache
 
@@ -13,7 +13,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_only_new_sentences_are_encoded_and_only_for_the_same_weights(tiny_encoder):
-    encoder, read = Encoder.load(str(tiny_encoder), 8), []
+    encoder, read = load_encoder(str(tiny_encoder), 8), []
     encoder.register_forward_pre_hook(lambda _, arguments: read.append(len(arguments[0])))
     first = frozen_states(encoder, ["水稻 20 ec", "小麦"])
     second = frozen_states(encoder, ["玉米", "水稻 20 ec"])

@@ -17,7 +17,7 @@ from weaklabel.training.execution import train_and_save
 from weaklabel.training.run import TrainingRun, check_seed
 from weaklabel.training.tagged_sample import tag_sample
 
-_CHARACTERS = 2_000_000
+_TOKENS = 2_000_000
 
 
 def distill(
@@ -29,7 +29,7 @@ def distill(
     refuse_input(output, [] if isinstance(model, Model) else [model])
     check_output(output)
     teacher = as_model(model, device)
-    sample = tag_sample(Corpus.of(corpus), teacher, _CHARACTERS, seed)
+    sample = tag_sample(Corpus.of(corpus), teacher, _TOKENS, seed)
     if not len(sample.found):
         raise UserError("the model finds no entity in this text, so there is nothing to learn. Give it other text.")
     examples = Examples.of(sample.examples.sentences, sample.found, teacher.types).filled()

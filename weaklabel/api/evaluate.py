@@ -14,6 +14,7 @@ from weaklabel.io.outputs import PathLike
 from weaklabel.progress import log
 from weaklabel.report.evaluation import Evaluation
 from weaklabel.report.scores import check_types, log_ignored, renamed, score, types_in
+from weaklabel.scoring import Score, type_scores
 
 if TYPE_CHECKING:
     from weaklabel.model.model import Model
@@ -57,12 +58,35 @@ def _evaluate_model(
     model = as_model(model or DEFAULT_MODEL, device)
     check_types(gold, model.types, mapping)
     gold = renamed(gold, mapping)
+    found, matched = (renamed(tagger.tag(gold), mapping) for tagger in (model, model.labeller))
+    scores = score(gold, found)
+    unlisted = type_scores(*(_unlisted(side, matched, model) for side in (gold, found)))
+    totals = [
+        sum(getattr(one, count) for name, one in unlisted.items() if name in scores.per_type)
+        for count in ("correct", "predicted", "gold")
+    ]
     return Evaluation(
-        **vars(score(gold, renamed(model.tag(gold), mapping))),
-        baseline=score(gold, renamed(model.labeller.tag(gold), mapping)),
+        **vars(scores),
+        baseline=score(gold, matched),
         documents=len(gold),
         seen_in_training=int(model.has_seen(gold).sum()),
+        unlisted=Score(*totals),
     )
+
+
+def _unlisted(documents: Sequence[Document], matched: Sequence[Document], model: Model) -> list[Document]:
+    """The documents with only those entities that are neither a term nor found by matching."""
+    rows = iter(
+        model.labeller.dictionary.rows_of([entity.text for document in documents for entity in document.entities])
+    )
+    result = []
+    for document, other in zip(documents, matched, strict=True):
+        places = {(entity.start, entity.end) for entity in other.entities}
+        entities = [
+            e for e, row in zip(document.entities, rows, strict=False) if row < 0 and (e.start, e.end) not in places
+        ]
+        result.append(replace(document, entities=tuple(entities)))
+    return result
 
 
 def _aligned(gold: Sequence[Document], source: Labelled) -> list[Document]:

@@ -28,3 +28,6 @@ def evaluate(
     else:
         table = result.table("", result.baseline)
         print_table(table.headings, table.shown_rows())
+        if (unlisted := result.unlisted) and unlisted.gold:
+            counts = f"{unlisted.correct:,} of {unlisted.gold:,} mentions"
+            print(f"Recall on names that no list holds: {unlisted.recall:.1%} ({counts}).")

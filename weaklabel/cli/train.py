@@ -24,7 +24,7 @@ def train(
         ),
     ] = "prior",
     encoder: Annotated[
-        str | None, Option(help="bilstm, a hub id or a folder. Default: google-bert/bert-base-chinese.")
+        str | None, Option(help="bilstm, a hub id or a folder. Default: one for the text's language.")
     ] = None,
     source: Annotated[
         Path | None,

@@ -94,6 +94,13 @@ class Dictionary:
             [self._index.get((key, letters), self._index.get((key, ""), -1)) for key, letters in identities], int
         )
 
+    def applies(self, words: WordList) -> list[bool]:
+        """Whether each row of one of the lists counts, or is overruled by another list."""
+        return [
+            name == REJECTED or (row >= 0 and name in self.type_sets[self.term_type_sets[row]])
+            for name, row in zip(words.types, self.rows_of(words.terms).tolist(), strict=True)
+        ]
+
     def starts_with(self, name: str, types: Set[str]) -> bool:
         """Whether a name begins with a shorter term of one of these types."""
         rows = (self._index.get((name[:length], "")) for length in range(2, len(name)))
@@ -147,7 +154,9 @@ class Dictionary:
                     continue
                 if canonical and rank > (USERS if self._literal else BUNDLED):
                     given.update({canonical: canonical, written: canonical})
-                canonical = renamed.get(canonical or written, canonical)
+                canonical = (
+                    canonical if rank == CORRECTION else renamed.get(written) or renamed.get(canonical, canonical)
+                )
                 if identity[1] and (higher := rows.get((identity[0], ""))) and higher.rank > rank:
                     identity = identity[0], ""
                 if (row := rows.get(identity)) is None:

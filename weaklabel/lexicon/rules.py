@@ -56,7 +56,8 @@ class JoinRule(Settings):
             linked |= fits
         lefts = lefts[linked]
         if dictionary.normalizer.version > 1:  # A name beside itself, or beside its own alias, is not a longer name.
-            lefts = lefts[(spans.canonicals[lefts] != spans.canonicals[lefts + 1]) | (spans.canonicals[lefts] == "")]
+            same = (spans.canonicals[lefts] == spans.canonicals[lefts + 1]) & (spans.canonicals[lefts] != "")
+            lefts = lefts[~same | (spans.ends[lefts] < spans.starts[lefts + 1])]
         firsts = lefts[np.diff(lefts, prepend=-2) > 1]
         lasts = lefts[np.diff(lefts, append=len(spans) + 1) > 1] + 1
         if not self.repeat:

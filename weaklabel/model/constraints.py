@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from weaklabel.lexicon.abbreviations import abbreviation_mentions, abbreviations_of, find_definitions
 from weaklabel.lexicon.dictionary import Dictionary
 from weaklabel.lexicon.labeller import Labelling
 from weaklabel.lexicon.matcher import inside_word
 from weaklabel.text.characters import NEWLINE, SPACE, Ints
 from weaklabel.text.normalizer import Normalized
 from weaklabel.text.spans import Spans
-from weaklabel.text.tokens import chinese_gaps, is_space
+from weaklabel.text.tokens import chinese_gaps, is_space, is_word_character
 
 OVERRULED_SCORE = 0.5
 """Of a listed term that is tagged although the network would not have tagged it."""
@@ -37,6 +38,26 @@ def whole_words(found: Spans, text: Normalized) -> Spans:
     middles = doubled.starts + doubled.lengths // 2
     doubled, middles = doubled[apart := ~inside_word(text, middles)], middles[apart]
     return found.replaced_by(replace(doubled, ends=middles)).replaced_by(replace(doubled, starts=middles))
+
+
+def joined_words(found: Spans, text: Normalized) -> Spans:
+    """Two names of one type with only a space between their words are one: hemorrhagic cystitis. Three are a list."""
+    ends, starts = found.ends[:-1], found.starts[1:]
+    linked = (
+        (starts - ends == 1) & (found.types[1:] == found.types[:-1]) & (text.codes[ends] == SPACE) & ~text.is_tab(ends)
+    )
+    linked &= is_word_character(text.codes[ends - 1]) & is_word_character(text.codes[starts])
+    rows = np.flatnonzero(linked & ~np.roll(np.append(linked, False), 1)[:-1] & ~np.append(linked, False)[1:])
+    return found.replaced_by(replace(found[rows], ends=found.ends[rows + 1]))
+
+
+def following_definitions(found: Spans, text: Normalized) -> Spans:
+    """An abbreviation that its document defines is an entity exactly if its full name is one."""
+    definitions = [definition for definition in find_definitions(text) if definition.start is not None]
+    ends = np.array([definition.end for definition in definitions], np.int64)
+    uses = abbreviation_mentions(text, definitions)
+    found = found[uses[~found.touch(Spans(ends - 1, ends))[uses.terms]].rows_of(found) < 0]
+    return found.replaced_by(abbreviations_of(found, text))
 
 
 def obeying_lists(found: Spans, text: Normalized, labelling: Labelling, dictionary: Dictionary, rank: int) -> Spans:

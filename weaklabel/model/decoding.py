@@ -8,7 +8,7 @@ from torch import Tensor
 
 from weaklabel.lattice.labels import continues, opens
 from weaklabel.model.tagger import Tagger
-from weaklabel.text.characters import Ints
+from weaklabel.text.characters import Ints, ranges
 from weaklabel.text.spans import Spans
 from weaklabel.text.tokens import Tokens
 
@@ -27,6 +27,8 @@ class Decoding:
     """Divides the emissions. Training on its own labels makes a network too sure."""
     type_biases: tuple[float, ...] = ()
     """Added to the log score of each type's entities, unless they are dictionary matches."""
+    outside_penalty: float = 0.0
+    """Taken from the log score of leaving a dictionary match untagged. A longer name around it pays nothing."""
     keeps_listed: bool = False
     """Whether the terms of the user's own lists are tagged even where the network disagrees."""
 
@@ -38,6 +40,8 @@ class Decoding:
         bonuses = torch.from_numpy(self.bonus - type_biases[matches.types]) / 2
         for positions, edge in (matches.starts, tags[lasts - matches.lengths + 1]), (matches.ends - 1, tags[lasts]):
             emissions[torch.from_numpy(positions), torch.from_numpy(edge)] += bonuses
+        penalties = np.repeat(self.outside_penalty / matches.lengths, matches.lengths)
+        emissions[torch.from_numpy(ranges(matches.starts, matches.ends)), 0] -= torch.from_numpy(penalties).float()
         emissions += torch.from_numpy((self.entity_bias + type_biases[labels.tag_types]) * opens(labels.tags))
         after_break = np.searchsorted(tokens.spans.starts, breaks)
         rows = torch.from_numpy(after_break[after_break < len(tokens)])

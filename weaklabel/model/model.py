@@ -9,11 +9,17 @@ import numpy as np
 
 from weaklabel.document import Document, in_batches
 from weaklabel.errors import UserError
-from weaklabel.lexicon.abbreviations import abbreviations_of
 from weaklabel.lexicon.dictionary import CORRECTION, USERS
 from weaklabel.lexicon.files.sources import Dictionaries
 from weaklabel.lexicon.labeller import Labeller, Labelling
-from weaklabel.model.constraints import entity_breaks, obeying_lists, whole_words, with_matches
+from weaklabel.model.constraints import (
+    entity_breaks,
+    following_definitions,
+    joined_words,
+    obeying_lists,
+    whole_words,
+    with_matches,
+)
 from weaklabel.model.decoding import Decoding
 from weaklabel.model.hardware import wants_exact
 from weaklabel.model.tagger import Tagger
@@ -99,8 +105,7 @@ class Model:
         if labeller.normalizer.version == 1:
             found = found[~text.splits_rewrite(found.starts) & ~text.splits_rewrite(found.ends)]
         else:
-            found = whole_words(found, text)
-            found = found.replaced_by(abbreviations_of(found, text))
+            found = following_definitions(joined_words(whole_words(found, text), text), text)
         if self.decoding.keeps_listed:
             found = with_matches(found, mentions[numbers[mentions.types] < 0])
         rank = USERS if self.decoding.keeps_listed else CORRECTION

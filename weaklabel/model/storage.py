@@ -20,7 +20,7 @@ from weaklabel.model.hardware import choose_device
 from weaklabel.model.model import Model
 from weaklabel.model.networks.base import Network
 from weaklabel.model.networks.bilstm import WordNetwork
-from weaklabel.model.networks.compact import CompactNetwork
+from weaklabel.model.networks.compact import CharacterCompactNetwork, CompactNetwork
 from weaklabel.model.networks.pretrained import PretrainedNetwork
 from weaklabel.model.networks.token_network import TokenNetwork
 from weaklabel.model.tagger import Tagger
@@ -30,7 +30,13 @@ DEFAULT_MODEL = "model"
 _INDEX = "model.json"
 _ANY_WEIGHTS = f"weights-{'[0-9a-f]' * 16}.safetensors"
 _FORMAT = "weaklabel-model"
-_NETWORKS: tuple[type[Network], ...] = (TokenNetwork, PretrainedNetwork, WordNetwork, CompactNetwork)
+_NETWORKS: tuple[type[Network], ...] = (
+    TokenNetwork,
+    PretrainedNetwork,
+    WordNetwork,
+    CompactNetwork,
+    CharacterCompactNetwork,
+)
 _DAMAGED = "this model is damaged or incomplete. Copy the whole folder again, or train again."
 
 

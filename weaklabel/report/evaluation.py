@@ -10,6 +10,7 @@ from weaklabel.report.charts import ACCENT, GREY, Bar, Chart, bar_chart
 from weaklabel.report.pages import Figures, Page, Section
 from weaklabel.report.scores import ALL, Scores
 from weaklabel.report.tables import shown
+from weaklabel.scoring import Score
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,10 +23,16 @@ class Evaluation(Scores):
     documents: int
     seen_in_training: int | None
     """How many gold documents occur in the training text."""
+    unlisted: Score | None = None
+    """On the mentions that no list holds and no rule finds. Its recall is what training has added."""
 
     def to_json(self) -> dict[str, Any]:
         baseline = self.baseline.to_json() if self.baseline else None
-        counts = {"documents": self.documents, "seen_in_training": self.seen_in_training}
+        counts = {
+            "documents": self.documents,
+            "seen_in_training": self.seen_in_training,
+            "unlisted": self.unlisted and self.unlisted.to_json(),
+        }
         return super().to_json() | {"dict_matched": baseline} | counts
 
     def to_frame(self) -> pd.DataFrame:
@@ -39,6 +46,8 @@ class Evaluation(Scores):
         figures: dict[str, object] = {"precision": self.precision, "recall": self.recall, "F1": self.f1}
         if self.baseline:
             figures["Dict-Matched F1"] = self.baseline.f1
+        if self.unlisted and self.unlisted.gold:
+            figures["recall on unlisted names"] = self.unlisted.recall
         blocks = Figures(figures), self.table("Scores", self.baseline), f1_chart(self, self.baseline)
         lead = f"Exact spans and types, on {self.documents:,} gold documents."
         if self.seen_in_training:

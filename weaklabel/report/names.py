@@ -3,18 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations, groupby
 from operator import itemgetter
 
 import pyarrow as pa
 
 from weaklabel.formats.entity_rows import entity_sentences
+from weaklabel.io.tables import read_rows
+from weaklabel.lexicon.files.sources import dictionary_files
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.rewrites import RewriteTable
 
 _TEXT, _COUNT = pa.string(), pa.int64()
 NAME_SCHEMA = pa.schema(
-    {"name": _TEXT, "label": _TEXT, "mentions": _COUNT, "documents": _COUNT, "status": _TEXT, "written_as": _TEXT}
+    {
+        "name": _TEXT,
+        "label": _TEXT,
+        "mentions": _COUNT,
+        "documents": _COUNT,
+        "status": _TEXT,
+        "written_as": _TEXT,
+        "latin": _TEXT,
+    }
 )
 PAIR_SCHEMA = pa.schema(
     dict.fromkeys(("source", "source_label", "target", "target_label"), _TEXT)
@@ -102,6 +113,7 @@ class NameCounts:
                 name.documents,
                 "known" if name.canonical else "new",
                 "; ".join(form for form, _ in name.forms.most_common(_FORMS_LISTED)),
+                _latin_names().get(name.canonical or ""),
             )
             for (label, _), name in sorted(self._names.items(), key=lambda item: -item[1].count)
         ]
@@ -119,3 +131,10 @@ class NameCounts:
 
 def _table(rows: Iterable[tuple[object, ...]], schema: pa.Schema) -> pa.Table:
     return pa.table(list(zip(*rows, strict=True)) or [()] * len(schema), schema=schema)
+
+
+@cache
+def _latin_names() -> dict[str, str]:
+    """The accepted Latin name of each bundled canonical name that has one."""
+    rows = (cells for file in dictionary_files(None) for _, cells in read_rows(file.path, "utf-8"))
+    return dict(reversed([(canonical, term) for term, _, canonical, source in rows if source == "Latin"]))

@@ -74,6 +74,10 @@ class Examples:
         """The positions that go on with a labelled entity, in any reading."""
         return np.array([any(tag.startswith("I-") for tag in v.split(EITHER)) for v in self.values])[self.codes]
 
+    def one_pass(self) -> Ints:
+        """The rows to read in one pass of training. Completely labelled sentences are there three times."""
+        return np.repeat(np.arange(len(self)), np.where(self.kinds == COMPLETE, 3, 1))
+
     def kinds_at(self, positions: Ints) -> Ints:
         return self.kinds[np.searchsorted(self.starts, positions, side="right") - 1]
 

@@ -16,7 +16,7 @@ from weaklabel.training.tagged_sample import TaggedSample, tag_sample
 
 SUGGESTION_HEADER = ["term", "type", "keep", "count", "confidence", "reason", "example"]
 NEW, DOUBTED = "new", "doubted"
-_CHARACTERS = 2_000_000
+_TOKENS = 2_000_000
 _CONTEXT = 60
 
 
@@ -38,7 +38,7 @@ class Suggestion:
 
 def find_suggestions(corpus: Corpus, model: Model) -> list[Suggestion]:
     # With their bonus, the dictionaries' terms would confirm themselves.
-    sample = tag_sample(corpus, replace(model, decoding=replace(model.decoding, bonus=0)), _CHARACTERS)
+    sample = tag_sample(corpus, replace(model, decoding=replace(model.decoding, bonus=0)), _TOKENS)
     examples, terms = sample.examples, model.labeller.dictionary
     new = [name for name in mining.mine(examples, sample.found, least=1) if name.name not in terms]
     new.sort(key=lambda name: -name.confidence * (name.count + 1) / (name.count + 1.5))

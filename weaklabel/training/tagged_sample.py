@@ -5,6 +5,8 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.model.model import Model
 from weaklabel.progress import Progress, log
@@ -13,6 +15,7 @@ from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.positions import to_flat, to_original
 from weaklabel.text.sentences import split_sentences
 from weaklabel.text.spans import Spans
+from weaklabel.text.tokens import tokenize
 from weaklabel.training.examples import Examples
 
 _BATCH = 1000
@@ -28,12 +31,12 @@ class TaggedSample:
     """What the model finds there."""
 
 
-def tag_sample(corpus: Corpus, model: Model, characters: int, seed: int = 0) -> TaggedSample:
-    """Tag the corpus, or a random sample of about this many characters."""
-    sample: StreamSample[str, None] = StreamSample(characters)
+def tag_sample(corpus: Corpus, model: Model, tokens: int, seed: int = 0) -> TaggedSample:
+    """Tag the corpus, or a random sample of about this many tokens."""
+    sample: StreamSample[str, None] = StreamSample(tokens)
     rank = random.Random(seed).random
-    for sentence in _sentences(corpus, model.labeller.normalizer):
-        sample.add(rank(), sentence, None, len(sentence))
+    for sentence, count in _sentences(corpus, model.labeller.normalizer):
+        sample.add(rank(), sentence, None, count)
     originals = list(sample.items)
     if sample.cutoff < math.inf:
         log.info("Reading a random sample of %s sentences.", f"{len(originals):,}")
@@ -52,8 +55,11 @@ def tag_sample(corpus: Corpus, model: Model, characters: int, seed: int = 0) -> 
     return TaggedSample(originals, Examples.of(sentences, known, model.types), found)
 
 
-def _sentences(corpus: Corpus, normalizer: Normalizer) -> Iterator[str]:
+def _sentences(corpus: Corpus, normalizer: Normalizer) -> Iterator[tuple[str, int]]:
+    """Each sentence as it was written, and its number of tokens."""
     for batch in corpus.batches():
         text = normalizer(batch["text"].to_pylist())
         sentences = split_sentences(text, keep_whole=64)
-        yield from filter(str.strip, to_original(sentences[sentences.lengths > 0], text).strings(text.original))
+        counts = np.bincount(sentences.holding(tokenize(text.codes).starts), minlength=len(sentences))
+        written = to_original(sentences[counts > 0], text).strings(text.original)
+        yield from zip(written, counts[counts > 0].tolist(), strict=True)

@@ -187,7 +187,7 @@ def test_tags_of_another_scheme_are_refused(tags):
 
 
 def test_the_example_in_the_manual(capsys):
-    page = (Path(__file__).parents[2] / "docs/crf.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/crf.md").read_text(encoding="utf-8")
     code, printed = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", page, re.DOTALL).groups()
     exec(code, {})
     assert capsys.readouterr().out == printed

@@ -15,6 +15,7 @@ from weaklabel.model.int8 import kernels
 from weaklabel.model.networks.bert import Bert
 from weaklabel.model.networks.encoder import Encoder
 from weaklabel.model.storage import save_model
+from weaklabel.training.encoders import load_encoder
 
 needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="int8 needs an x86 processor")
 
@@ -23,7 +24,7 @@ needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), re
 def encoders(tiny_encoder, monkeypatch):
     """The original, with weights large enough that each of them matters, and its stored twin."""
     monkeypatch.delenv("WEAKLABEL_PRECISION", raising=False)
-    original = Encoder.load(str(tiny_encoder), 2).eval()
+    original = load_encoder(str(tiny_encoder), 2).eval()
     torch.manual_seed(0)
     for parameter in original.parameters():
         parameter.data += 0.12 * torch.randn_like(parameter)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from weaklabel.lattice.labels import OUTSIDE
+from weaklabel.model.hardware import choose_precision
 from weaklabel.model.networks.base import Network
 from weaklabel.model.networks.encoder import Encoder
 from weaklabel.model.networks.word_pieces import WordPieces
@@ -43,13 +44,14 @@ class TokenHead(Network):
         return (states - self.mean) * self.scale
 
     def forward(self, items: Sequence[Tensor]) -> Tensor:
-        return self.scores(torch.cat(list(items)).to(self.weight), np.fromiter(map(len, items), np.int64))
+        states = torch.cat(list(items)).to(self.device, choose_precision(self.device))
+        return self.scores(states, np.fromiter(map(len, items), np.int64))
 
     def scores(self, states: Tensor, counts: Ints) -> Tensor:
         """Padded emissions, from the standardised states of sentences with these numbers of tokens."""
         present = torch.from_numpy(np.arange(counts.max()) < counts[:, None]).to(self.device)
-        scores = states.new_zeros(*present.shape, len(self.weight))
-        scores[present] = states @ self.weight.T
+        scores = self.weight.new_zeros(*present.shape, len(self.weight))
+        scores[present] = (states @ self.weight.to(states.dtype).T).float()
         own, for_next, for_previous = scores.chunk(3, -1)
         neighbours = functional.pad(for_next[:, :-1], (0, 0, 1, 0)) + functional.pad(for_previous[:, 1:], (0, 0, 0, 1))
         return own + neighbours / 2 + self.bias

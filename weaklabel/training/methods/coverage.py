@@ -10,14 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weaklabel.lexicon.labeller import Labeller
 from weaklabel.text.characters import Floats, Ints
 from weaklabel.training.examples import Examples
 from weaklabel.training.loop import Fit
 from weaklabel.training.methods.probe import EncodedText, fit_probe
 from weaklabel.training.methods.recipe import Recipe
 
-_BISECTIONS = 6
-_BIAS_RANGE = -6.0, 10.0
+_BIASES = np.arange(-2.0, 4.0)
 
 
 @dataclass(frozen=True)
@@ -41,31 +41,33 @@ class CoverageEstimate:
 
 
 def estimate_coverage(
-    text: EncodedText, examples: Examples, recipe: Recipe, stage: Callable[[str], Fit]
+    text: EncodedText, examples: Examples, labeller: Labeller, recipe: Recipe, stage: Callable[[str], Fit]
 ) -> CoverageEstimate:
     labelled = examples.type_counts
     text, examples = text.head(examples, recipe.fold_tokens)
     names, folds, count = examples.names, _folds(examples, recipe.folds), len(examples.types)
-    hidden_found, new_found = np.zeros(count), np.zeros(count)
+    # A name that a rule made, such as 5%吡虫啉乳油, is far easier to find than one that the lists lack.
+    is_term = labeller.dictionary.rows_of(names.strings(examples.text)) >= 0
+    is_term |= np.bincount(names.types, is_term, count)[names.types] == 0
+    weights = is_term
+    recovered, unlabelled = np.zeros((2, len(_BIASES), count))
     for fold in range(recipe.folds):
-        hidden = names[folds == fold]
+        hidden, fit = names[folds == fold], stage(f"Estimating coverage, fold {fold + 1}")
         log_g = np.full(count, recipe.fold_log_g)
-        fit = stage(f"Estimating coverage, fold {fold + 1}")
         probe = fit_probe(text, examples.without_names(hidden), log_g, recipe.fold_steps, recipe, fit)
-        low, high = np.full(count, _BIAS_RANGE[0]), np.full(count, _BIAS_RANGE[1])
-        for _ in range(_BISECTIONS):
-            found = probe.find(middle := (low + high) / 2)
-            recovered = np.bincount(
-                hidden.types[found.touch(hidden) if LOOSE else found.rows_of(hidden) >= 0], minlength=count
+        for row, bias in enumerate(_BIASES):
+            found = probe.find(np.full(count, bias))
+            rows = found.holding(hidden.ends - 1)
+            is_found = (np.append(found.ends, 0)[rows] >= hidden.ends) & (
+                np.append(found.types, -1)[rows] == hidden.types
             )
-            enough = recovered >= recipe.hidden_recall * np.bincount(hidden.types, minlength=count)
-            low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-        hidden_found += recovered
-        new_found += np.bincount(found.types[~names.touch(found)], minlength=count) / recipe.folds
-    return CoverageEstimate(labelled, labelled * (1 + new_found / np.maximum(hidden_found, 1)))
-
-
-LOOSE = False
+            recovered[row] += np.bincount(hidden.types, weights[folds == fold] * is_found, count)
+            unlabelled[row] += np.bincount(found.types[~names.touch(found)], minlength=count) / recipe.folds
+    recall = np.maximum.accumulate((recovered + 0.5) / (np.bincount(names.types, weights, count) + 1))
+    missed = unlabelled / recall / np.maximum(examples.type_counts, 1)
+    # A strict probe finds too few of either kind to compare, and a lenient one mostly finds false names.
+    ratios = np.where(recall >= np.minimum(recipe.hidden_recall, recall[-1]), missed, np.inf).min(0)
+    return CoverageEstimate(labelled, labelled * (1 + ratios))
 
 
 def _folds(examples: Examples, count: int) -> Ints:

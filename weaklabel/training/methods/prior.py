@@ -21,7 +21,7 @@ from weaklabel.training.methods import mining
 from weaklabel.training.methods.coverage import CoverageEstimate, estimate_coverage
 from weaklabel.training.methods.probe import EncodedText, Probe, fit_probe
 from weaklabel.training.methods.recipe import RECIPE, Recipe
-from weaklabel.training.methods.token_lattice import allowed_tags, repetition_weights, start_log_g
+from weaklabel.training.methods.token_lattice import allowed_tags, opened, repetition_weights, start_log_g
 from weaklabel.training.run import TrainingRun
 
 
@@ -47,6 +47,7 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
         recipe.match_bonus,
         tuple(dict.fromkeys(run.examples.strings(disputed))),
         temperature=recipe.temperature,
+        outside_penalty=recipe.outside_penalty,
         keeps_listed=bool((examples.kinds == MATCHED).any()),
     )
 
@@ -61,7 +62,7 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
         probe = fit_probe(text, examples, log_g, recipe.probe_steps, recipe, stage("Linear probe"))
         mined = MinedLabels(examples, [], probe, log_g)
     else:
-        coverage = estimate_coverage(text, examples, recipe, stage)
+        coverage = estimate_coverage(text, examples, run.labeller, recipe, stage)
         run.record["coverage"] = dict(zip(labels.types, coverage.by_type.round(2).tolist(), strict=True)) | {
             "all": round(coverage.overall, 2)
         }
@@ -89,6 +90,14 @@ def mine_names(
         found = probe.find()
         found = mining.rejoin(examples, found) if recipe.rejoin else found
         names = [name for name in mining.mine(examples, found) if name.confidence >= recipe.least_score]
+        if recipe.cap:
+            room = recipe.cap * (coverage.mentions - coverage.labelled)
+            kept = []
+            for name in sorted(names, key=lambda name: -name.confidence):
+                if room[examples.types.index(name.type)] > 0:
+                    kept.append(name)
+                    room[examples.types.index(name.type)] -= name.count
+            names = kept
         enriched = mining.with_mined(examples, names, labeller if recipe.relabel else None)
         enriched = mining.with_enclosing(enriched, found) if recipe.enclosing else enriched
     return MinedLabels(enriched, names, probe, log_g(enriched))
@@ -108,6 +117,8 @@ def fine_tune(run: TrainingRun, network: TokenNetwork, text: EncodedText, mined:
     unknown = torch.from_numpy(examples.unknown[examples.at(tokens), None])
     log_g += recipe.marginal_weight * mined.probe.marginals(allowed).clamp(min=1e-6).log() * unknown
     weights = repetition_weights(examples, tokens, recipe) if recipe.tuning_weights else None
+    if recipe.open_tuning:
+        allowed, log_g = opened(examples, tokens, probe.labels, allowed, log_g, recipe)
     epochs = min(recipe.tuning_tokens / len(tokens), recipe.tuning_passes)
     batch = max(round(recipe.tuning_batch / tokens.counts.mean()), 1)
     schedule = Schedule(epochs, batch, recipe.head_rate, recipe.encoder_rate, anneal=True)

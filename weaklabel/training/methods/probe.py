@@ -23,7 +23,7 @@ from weaklabel.training.examples import Examples
 from weaklabel.training.frozen_states import frozen_states
 from weaklabel.training.loop import Fit, Objective, Schedule
 from weaklabel.training.methods.recipe import Recipe
-from weaklabel.training.methods.token_lattice import allowed_tags, repetition_weights, start_log_g
+from weaklabel.training.methods.token_lattice import allowed_tags, opened, repetition_weights, start_log_g
 
 
 @dataclass(frozen=True)
@@ -96,10 +96,9 @@ def fit_probe(text: EncodedText, examples: Examples, log_g: Floats, steps: int, 
     """`log_g` holds, for each type, that of an unlabelled start."""
     tokens, labels = text.tokens, LabelSet(examples.types, "BIES")
     tagger = Tagger(TokenHead(text.states[0].shape[1], labels.tags), labels)
+    lattice = allowed_tags(examples, tokens, labels), start_log_g(examples, tokens, labels, log_g)
     objective = Objective(
-        allowed_tags(examples, tokens, labels),
-        start_log_g(examples, tokens, labels, log_g),
-        repetition_weights(examples, tokens, recipe),
+        *opened(examples, tokens, labels, *lattice, recipe), repetition_weights(examples, tokens, recipe)
     )
     batch = min(max(round(recipe.probe_batch / tokens.counts.mean()), 1), len(examples))
     epochs = steps / math.ceil(len(examples) / batch)

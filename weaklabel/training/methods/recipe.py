@@ -23,9 +23,9 @@ class Recipe:
     fold_steps: int = 150
     fold_log_g: float = -0.15
     fold_tokens: int = 150_000
-    hidden_recall: float = 0.5
+    hidden_recall: float = 0.35
 
-    mining_rounds: int = 3
+    mining_rounds: int = 5
     g_exponent: float = 0.6
     least_missing: float = 0.1
     least_score: float = 0.5
@@ -42,7 +42,12 @@ class Recipe:
     swapped: float = 0.0
     tuning_weights: bool = False
 
-    match_bonus: float = 3.0
+    match_bonus: float = 1.0
+    outside_penalty: float = 3.0
+    open_log_g: float = -1.5
+    open_tuning: bool = False
+    cap: float = 0
+    count_share: float = 0
     temperature: float = 1.0
 
 

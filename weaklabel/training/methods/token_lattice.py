@@ -8,7 +8,7 @@ from weaklabel.lattice.labels import LabelSet, opens
 from weaklabel.text.characters import CharacterSet, Floats, Ints, lookup, ranges, to_codes
 from weaklabel.text.fingerprints import fingerprints
 from weaklabel.text.tokens import Tokens, is_word_character
-from weaklabel.training.examples import Examples
+from weaklabel.training.examples import COMPLETE, Examples
 from weaklabel.training.methods.recipe import Recipe
 
 _is_clause_mark = CharacterSet(lambda character: character in ',。;:!?、《》【】()[]"“”\n')
@@ -38,14 +38,27 @@ def repetition_weights(examples: Examples, tokens: Tokens, recipe: Recipe) -> Te
     words = np.flatnonzero(is_word_character(codes[tokens.spans.starts]))
     keys = codes[tokens.spans.starts] << 21 | lookup(codes, tokens.spans.ends)
     keys[words] = fingerprints(tokens.spans[words].strings(examples.lowered))
-    weights = np.minimum(recipe.frequent_count / _counts(keys), 1) ** recipe.frequent_exponent
+    weights = np.minimum(recipe.frequent_count / occurrence_counts(keys), 1) ** recipe.frequent_exponent
     if names := tokens.from_flat(examples.names):
-        by_mention = _counts(fingerprints(examples.strings(examples.names))) ** recipe.mention_exponent
+        by_mention = occurrence_counts(fingerprints(examples.strings(examples.names))) ** recipe.mention_exponent
         weights[ranges(names.starts, names.ends)] = np.repeat(by_mention / by_mention.mean(), names.lengths)
     return torch.from_numpy(weights.astype(np.float32))
 
 
-def _counts(keys: Ints) -> Floats:
+def occurrence_counts(keys: Ints) -> Floats:
     """How often each key occurs among them all."""
     _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
     return counts[inverse].astype(float)
+
+
+def opened(
+    examples: Examples, tokens: Tokens, labels: LabelSet, allowed: Tensor, log_g: Tensor, recipe: Recipe
+) -> tuple[Tensor, Tensor]:
+    if not recipe.open_log_g:
+        return allowed, log_g
+    names = tokens.from_flat(examples.names[examples.kinds_at(examples.names.starts) != COMPLETE])
+    wider = allowed.clone()
+    wider[torch.from_numpy(ranges(names.starts, names.ends)), 1:] = True
+    after = torch.from_numpy(names.ends[names.ends < len(tokens)])
+    wider[after, 1:] |= allowed[after, 1:].any(1, keepdim=True)
+    return wider, log_g + recipe.open_log_g * (wider & ~allowed)
