@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from weaklabel.corpus.bad_rows import skipping_bad
 from weaklabel.corpus.corpus import Corpus
+from weaklabel.formats.output_kinds import lattice_kind
 from weaklabel.io.outputs import PathLike, atomic_file
 from weaklabel.io.parquet import Batches, read_batches
 from weaklabel.io.settings import BUILTIN
@@ -22,7 +23,7 @@ from weaklabel.lexicon.labeller import Labeller
 from weaklabel.lexicon.rules import DEFAULT_RULES
 from weaklabel.progress import log
 from weaklabel.runtime.engine import LOCAL, Engine
-from weaklabel.runtime.shards import check_folder, in_groups, names_folder, write_shards
+from weaklabel.runtime.shards import in_groups, names_folder, shard_folder, write_shards
 from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
 
 _BATCH_CHARACTERS = 500_000
@@ -52,10 +53,10 @@ def annotate(
     with ExitStack() as stack:
         corpus = stack.enter_context(skipping_bad(Corpus.of(corpus), output, skip_bad))
         if sharded := names_folder(output, shard_size):
-            check_folder(output, corpus)
+            stack.enter_context(shard_folder(output, corpus, predictions=False))
         else:
             inputs = [*corpus.files(), *(file.path for file in files), rules, str(rewrites)]
-            path = stack.enter_context(atomic_file(output, inputs))
+            path = stack.enter_context(atomic_file(output, inputs, lattice_kind(imported=False)))
         labeller = Labeller.load(files, rules, rewrites, corpus.encoding)
         _describe(labeller)
         header = Header(labeller.types, "matched", labeller.settings())

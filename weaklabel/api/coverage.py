@@ -13,9 +13,10 @@ from weaklabel.lexicon.files.sources import Dictionaries, dictionary_files
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.lexicon.rules import DEFAULT_RULES
 from weaklabel.progress import Progress, log
-from weaklabel.report.coverage_result import Coverage
+from weaklabel.report.coverage_result import TITLE, Coverage
 from weaklabel.report.gold_errors import compare
 from weaklabel.report.match_counts import MatchCounter
+from weaklabel.report.pages import page_kind
 from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
 
 
@@ -43,7 +44,7 @@ def coverage(
     files = dictionary_files(dictionaries)
     paths = [path for path in (rules, rewrites, gold) if isinstance(path, str | os.PathLike)]
     inputs = [*corpus.files(), *(file.path for file in files), *paths]
-    with text_output(html, inputs) if html else nullcontext() as page:
+    with text_output(html, inputs, kind=page_kind(TITLE)) if html else nullcontext() as page:
         labeller = Labeller.load(files, rules, rewrites, corpus.encoding)
         errors = None if gold is None else compare(as_documents(gold, corpus.encoding), labeller, mapping, top)
         counter, progress = MatchCounter(labeller), Progress("Matching", unit="documents")

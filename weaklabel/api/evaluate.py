@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.formats.labelled_files import Labelled, as_documents
 from weaklabel.io.outputs import PathLike
+from weaklabel.lattice.documents import shifted
 from weaklabel.progress import log
 from weaklabel.report.evaluation import Evaluation
 from weaklabel.report.scores import check_types, log_ignored, renamed, score, types_in
@@ -66,24 +69,36 @@ def _evaluate_model(
 
 
 def _aligned(gold: Sequence[Document], source: Labelled) -> list[Document]:
-    """The prediction for each gold document, found by its text. Space around a text may differ."""
-    predictions = as_documents(source)
-    if [document.text for document in predictions] == [document.text for document in gold]:
-        return predictions
-    by_text = {document.text.strip(): document for document in predictions}
+    """The prediction for each gold document, found by its text. Space around a text may differ.
+
+    Copies of one text are paired by their ids if both sides have the same ones, and otherwise in order.
+    """
+    predicted, wanted = _by_text(as_documents(source)), _by_text(gold)
+    for text, copies in wanted.items():
+        by_id = {document.id: document for document in predicted[text]}
+        if len({document.id for document in copies} & by_id.keys()) == len(copies):
+            predicted[text] = [by_id[document.id] for document in copies]
+    # A text that was predicted once serves each of its copies in the gold.
+    remaining = {text: cycle(copies) for text, copies in predicted.items()}
     aligned = []
     for document in gold:
-        found = by_text.get(document.text.strip()) if document.text.strip() else Document(document.id, document.text)
-        if found is None:
+        found = next(remaining[document.text.strip()], None)
+        if found is None and document.text.strip():
             raise UserError(
                 f"there is no prediction for the gold's {document.id} ({document.text[:30]!r}). "
                 "Predict the gold's own text, or pass --model.",
                 source if isinstance(source, str | os.PathLike) else None,
             )
-        shift = _indent(document.text) - _indent(found.text)
-        entities = tuple(replace(e, start=e.start + shift, end=e.end + shift) for e in found.entities)
+        entities = shifted(found.entities, _indent(document.text) - _indent(found.text)) if found else ()
         aligned.append(replace(document, entities=entities))
     return aligned
+
+
+def _by_text(documents: Sequence[Document]) -> defaultdict[str, list[Document]]:
+    copies = defaultdict(list)
+    for document in documents:
+        copies[document.text.strip()].append(document)
+    return copies
 
 
 def _indent(text: str) -> int:

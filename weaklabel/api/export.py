@@ -13,6 +13,7 @@ from weaklabel.formats.held_out import Sentence, cut_into_sentences, draw_senten
 from weaklabel.formats.jsonl import write_jsonl
 from weaklabel.formats.label_studio import labelling_config, write_tasks
 from weaklabel.formats.labelled_files import read_labelled
+from weaklabel.formats.output_kinds import EXPORTS, LABELLING_CONFIG, lattice_kind
 from weaklabel.io.outputs import PathLike, atomic_file, text_output
 from weaklabel.io.text_files import STDIN, file_format, open_bytes
 from weaklabel.lattice.documents import DOCUMENT_COLUMNS, to_documents, to_sentences, with_blocked
@@ -21,26 +22,27 @@ from weaklabel.lattice.summary import LatticeSummary
 from weaklabel.progress import log
 
 _LINE_WRITERS: dict[str, Callable[..., None]] = {"jsonl": write_jsonl, "conll": write_conll, "doccano": write_doccano}
-FORMATS = (*_LINE_WRITERS, "label-studio", "spacy")
+_SUFFIX_FORMATS = {".conll": "conll", ".bio": "conll", ".spacy": "spacy"}
 
 
 def export(
     source: PathLike = DEFAULT_LATTICES,
     output: PathLike | None = None,
     *,
-    format: str = "jsonl",
+    format: str | None = None,
     sample: int | None = None,
     rest: PathLike | None = None,
     seed: int = 0,
 ) -> None:
     """Write a lattice file, or a labelled file such as `predict` writes, to `output` or to standard output.
 
+    Without `format`, a name that ends in .conll or .spacy gets that format, and any other JSONL.
     `sample` draws that many distinct sentences instead. `rest` then gets the lattices without them, to train on.
     """
-    format = format.lower().replace("_", "-")
+    format = (format or _SUFFIX_FORMATS.get(Path(output or "").suffix.lower(), "jsonl")).lower().replace("_", "-")
     output = None if str(output) == STDIN else output
-    if format not in FORMATS:
-        raise UserError(f"there is no format {format!r}. Use one of {', '.join(FORMATS)}.")
+    if format not in EXPORTS:
+        raise UserError(f"there is no format {format!r}. Use one of {', '.join(EXPORTS)}.")
     if format == "spacy" and output is None:
         raise UserError("a DocBin is not text. Name a file for it, as in -o train.spacy.")
     if sample is not None and sample < 1:
@@ -53,9 +55,10 @@ def export(
 
     inputs = [source, *Path(source).glob("*")]  # A folder of shards holds several.
     with ExitStack() as stack:
-        staged = stack.enter_context(atomic_file(rest, inputs)) if rest else None
         drawn = draw_sentences(labels.sentences(), sample, seed) if sample else {}
-        if rest and staged and isinstance(labels, _Lattices):
+        if rest and isinstance(labels, _Lattices):
+            kind = lattice_kind(imported=labels.file.header.labels != "matched")
+            staged = stack.enter_context(atomic_file(rest, inputs, kind))
             summary = LatticeSummary(Path(rest))
             write_lattices(staged, summary.counting(without(labels.file.batches(), drawn.keys())), labels.file.header)
         _write(drawn.values() if sample else labels.documents(), labels, format, output, inputs)
@@ -115,20 +118,28 @@ def _write(
     inputs: list[PathLike],
 ) -> None:
     if format in _LINE_WRITERS:
-        with text_output(output, inputs) as file:
+        with text_output(output, inputs, kind=EXPORTS[format]) as file:
             _LINE_WRITERS[format](documents, file)
     elif output is None:
         with text_output(None) as file:
             types = write_tasks(documents, file)
         log.info("Paste this into the project's labelling interface:\n%s", labelling_config(types.union(labels.types)))
     elif format == "spacy":
-        with atomic_file(output, inputs) as path:
+        with atomic_file(output, inputs, EXPORTS[format]) as path:
             path.write_bytes(docbin_bytes(documents, labels.complete))
     else:
-        config = Path(output).parent / f"{Path(output).stem}.config.xml"
-        with text_output(output, inputs) as file:
+        with text_output(output, inputs, kind=EXPORTS[format]) as file:
             types = write_tasks(documents, file)
-            file.flush()
-            with text_output(config, inputs) as xml:
-                xml.write(labelling_config(types.union(labels.types)))
-        log.info("Wrote %s. Paste %s into the project's labelling interface, then import the tasks.", output, config)
+        _write_config(Path(output), labelling_config(types.union(labels.types)), inputs)
+
+
+def _write_config(tasks: Path, config: str, inputs: list[PathLike]) -> None:
+    """The user did not name this file, so one that cannot be replaced does not stop the export."""
+    path = tasks.with_name(f"{tasks.stem}.config.xml")
+    try:
+        with text_output(path, inputs, kind=LABELLING_CONFIG) as file:
+            file.write(config)
+    except UserError as error:
+        log.warning("%s\nWrote %s. These tasks need the labels of this config:\n%s", error, tasks, config)
+    else:
+        log.info("Wrote %s. Paste %s into the project's labelling interface, then import the tasks.", tasks, path)

@@ -5,6 +5,7 @@ from pathlib import Path
 from weaklabel.document import in_batches
 from weaklabel.errors import UserError
 from weaklabel.formats.labelled_files import read_labelled
+from weaklabel.formats.output_kinds import lattice_kind
 from weaklabel.io.outputs import PathLike, atomic_file
 from weaklabel.lattice.documents import to_rows
 from weaklabel.lattice.store import DEFAULT_LATTICES, Header, write_lattices
@@ -26,7 +27,7 @@ def import_labels(
 ) -> LatticeSummary:
     """Store a labelled file as lattices. Text outside its entities is O if `complete`, and else unknown."""
     summary = LatticeSummary(Path(output))
-    with atomic_file(output, [file, str(rewrites)]) as path:
+    with atomic_file(output, [file, str(rewrites)], lattice_kind(imported=True)) as path:
         normalizer = Normalizer.load(rewrites)
         documents = list(read_labelled(file, encoding, unreviewed=not complete))
         types = sorted({entity.label for document in documents for entity in document.entities})

@@ -31,6 +31,7 @@ from weaklabel.pipeline.schema import MATCHED, MODEL, Annotate, Evaluate, Experi
 from weaklabel.pipeline.stages import STAGES, Stages, write_json
 from weaklabel.pipeline.summary import Outcome, summary_page
 from weaklabel.progress import log
+from weaklabel.report.pages import page_kind
 from weaklabel.report.scores import renamed
 from weaklabel.text.rewrites import RewriteTable
 from weaklabel.training.methods.registry import check_method
@@ -52,7 +53,7 @@ def run(
     if settings.annotate and settings.report.coverage:
         runner.write_coverage(settings.annotate)
     outcomes = [runner.experiment(experiment) for experiment in settings.experiments()]
-    with text_output(runner.output / "report.html") as file:
+    with text_output(runner.output / "report.html", kind=page_kind(None)) as file:
         file.writelines(summary_page(settings.report.title or runner.paths.pipeline.stem, outcomes).html())
     runner.write_record()
     log.info("The results are in %s. Start with report.html.", runner.output)
@@ -134,7 +135,8 @@ class Runner:
         file = self.paths.path(step.file)
 
         def make(path: Path) -> None:
-            documents = renamed(islice(read_labelled(file, step.encoding), step.first), step.map)
+            labelled = read_labelled(file, step.encoding, unreviewed=not step.complete)
+            documents = renamed(islice(labelled, step.first), step.map)
             with tempfile.TemporaryDirectory() as folder:
                 with text_output(chosen := Path(folder, f"{step.name}.jsonl")) as lines:
                     write_jsonl(documents, lines)

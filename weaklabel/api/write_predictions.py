@@ -17,18 +17,24 @@ from weaklabel.errors import UserError
 from weaklabel.formats.arrow import batch_documents
 from weaklabel.formats.entity_rows import entity_rows, entity_schema
 from weaklabel.formats.jsonl import write_jsonl
+from weaklabel.formats.output_kinds import PREDICTIONS
 from weaklabel.io.outputs import PathLike, text_output
-from weaklabel.io.table_writing import is_table, table_output
+from weaklabel.io.replacing import OutputKind
+from weaklabel.io.table_writing import is_table, table_kind, table_output
+from weaklabel.lexicon.files.sources import dictionary_files
 from weaklabel.progress import log
 from weaklabel.report.names import NAME_SCHEMA, PAIR_SCHEMA, NameCounts
-from weaklabel.report.predictions_page import predictions_page
-from weaklabel.runtime.shards import names_folder
+from weaklabel.report.pages import page_kind
+from weaklabel.report.predictions_page import TITLE, predictions_page
+from weaklabel.runtime.shards import names_folder, shard_folder
 
 if TYPE_CHECKING:
     from weaklabel.model.model import Model
 
-_PAGES = (".html", ".htm")
-_MISLEADING = (".xls", ".xlsm", ".ods", ".docx", ".pdf", ".conll", ".gz", ".zip")
+_PAGE = page_kind(TITLE)
+_ENTITIES = table_kind("a table of entities", entity_schema().names)
+_NAMES = table_kind("a table of names", NAME_SCHEMA.names)
+_PAIRS = table_kind("a table of pairs", PAIR_SCHEMA.names)
 _ROWS = 20_000
 
 
@@ -45,7 +51,7 @@ def write_predictions(
 ) -> None:
     """Predict a corpus into `output`, or into JSONL on standard output. `options` are those of `predict`.
 
-    A name that ends in .csv, .tsv, .xlsx or .parquet gets one row per entity, .html a page, and any other JSONL.
+    A name that ends in .csv, .tsv, .xlsx or .parquet gets one row per entity, .html a page, and .jsonl JSONL.
     `names` is a further table with a row per canonical name, and `pairs` one of the names that share a sentence.
     An `output` that is a folder, or has no suffix, gets Parquet shards of about `shard_size` characters, and a rerun
     skips the finished ones. With `skip_bad`, rows that cannot be read go to `OUTPUT.bad.jsonl`.
@@ -54,7 +60,8 @@ def write_predictions(
     keep = kept_columns(corpus)
     _check_names(output, names, pairs)
     inputs = [*corpus.files(), *(Path(model).glob("*") if isinstance(model, str | os.PathLike) else [])]
-
+    if dictionaries := options.get("dictionaries"):
+        inputs += (file.path for file in dictionary_files(dictionaries))
     sharded = names_folder(output, shard_size)
 
     def predicted() -> Iterator[pa.RecordBatch]:
@@ -65,19 +72,21 @@ def write_predictions(
             yield from run.shards(readable, output, shard_size) if output and sharded else run.batches(readable)
 
     counts = NameCounts(pairs=pairs is not None)
-    is_page = Path(output or "").suffix.lower() in _PAGES
+    is_page = Path(output or "").suffix.lower() in _PAGE.suffixes
     batches = counts.counting(predicted()) if names or pairs or is_page else predicted()
     with ExitStack() as stack:
-        write_pairs = stack.enter_context(table_output(pairs, inputs)) if pairs else None
+        write_pairs = stack.enter_context(table_output(pairs, _PAIRS, inputs)) if pairs else None
         with ExitStack() as inner:  # Nested, so that a failure is reported under the right file's name.
-            write_names = inner.enter_context(table_output(names, inputs)) if names else None
-            if sharded:
-                deque(batches, 0)
+            write_names = inner.enter_context(table_output(names, _NAMES, inputs)) if names else None
+            if output and sharded:
+                with shard_folder(output, corpus, predictions=True):
+                    deque(batches, 0)
             elif output and is_table(output):
-                with table_output(output, inputs) as write:
+                with table_output(output, _ENTITIES, inputs) as write:
                     write(entity_schema(keep), (entity_rows(batch, keep) for batch in batches))
             else:
-                with text_output(None if str(output) == "-" else output, inputs) as file:
+                kind = _PAGE if is_page else PREDICTIONS
+                with text_output(None if str(output) == "-" else output, inputs, kind=kind) as file:
                     if is_page:
                         file.writelines(predictions_page(batches, keep, counts, corpus).html())
                     else:
@@ -99,8 +108,8 @@ def kept_columns(corpus: Corpus) -> list[str]:
 
 
 def _check_names(output: PathLike | None, *tables: PathLike | None) -> None:
-    if output and Path(output).suffix.lower() in _MISLEADING:
-        raise UserError("this format is not written. Use .jsonl, .csv, .tsv, .xlsx, .parquet or .html.", output)
+    if output and not names_folder(output):
+        OutputKind("predictions", [*PREDICTIONS.suffixes, *_ENTITIES.suffixes, *_PAGE.suffixes]).check_suffix(output)
     # Compared without case, as Windows and macOS compare them.
     uses = Counter(str(Path(path).resolve()).casefold() for path in (output, *tables) if path)
     if any(count > 1 for count in uses.values()):

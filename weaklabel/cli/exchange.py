@@ -28,7 +28,9 @@ def export(
     source: Annotated[
         Path, Argument(metavar="[LATTICES]", help="Lattices, or the JSONL that `predict` wrote.")
     ] = LATTICES,
-    format: Annotated[str, Option(help="jsonl, conll, doccano, label-studio or spacy.")] = "jsonl",
+    format: Annotated[
+        str | None, Option(help="jsonl, conll, doccano, label-studio or spacy. Default: by the suffix of -o, or jsonl.")
+    ] = None,
     output: OptionalOutput = None,
     sample: Annotated[int | None, Option(min=1, help="Only this many distinct sentences, drawn at random.")] = None,
     rest: Annotated[Path | None, Option(help="With --sample: write the lattices without it here, to train on.")] = None,

@@ -1,4 +1,4 @@
-"""Writing results so that a failure at any point leaves the previous ones whole."""
+"""Writing results so that a failure leaves the previous ones whole, and no input or edited file is replaced."""
 
 import os
 import secrets
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from weaklabel.errors import UserError
+from weaklabel.io.replacing import OutputKind
 
 if sys.platform != "win32":
     import fcntl
@@ -21,11 +22,18 @@ STAGED = ".weaklabel-"
 
 
 def refuse_input(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    """Raise if writing `output` would replace one of `inputs`."""
+    """Raise if writing `output` would replace one of `inputs`, or the file that standard input is read from."""
     path = Path(output)
     # Unlike Path.exists, this does not raise for an input that is no file name, such as a table of rewrites.
-    if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):  # noqa: PTH110
+    is_named = path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs)  # noqa: PTH110
+    if is_named or _is_standard_input(path):
         raise UserError("this output is also an input. Choose another name with -o.", output)
+
+
+def _is_standard_input(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_file() and os.path.samestat(path.stat(), os.fstat(0))
+    return False
 
 
 @contextmanager
@@ -85,10 +93,11 @@ def write_errors(output: PathLike) -> Iterator[None]:
 
 
 @contextmanager
-def atomic_file(output: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
+def atomic_file(output: PathLike, inputs: Iterable[PathLike] = (), kind: OutputKind | None = None) -> Iterator[Path]:
     """Yield a path to write to, which becomes `output` once the block ends without error.
 
-    Enter it before the work starts: that is when an output that cannot be written is reported.
+    Enter it before the work starts: that is when an output that cannot be written is reported. Every file
+    whose name a user chooses needs a `kind`, which protects what is already there. Internal files have none.
     """
     refuse_input(output, inputs)
     if Path(output).is_dir():
@@ -98,6 +107,10 @@ def atomic_file(output: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[P
             yield Path(output)
             return
         path = Path(output).resolve()
+        if kind:
+            kind.check_suffix(output)
+            _refuse_replacing(output, kind)
+        before = _stamp(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         with staging(path.parent) as staged:
             staged.touch()
@@ -107,14 +120,29 @@ def atomic_file(output: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[P
             yield staged
             with staged.open("r+b") as written:
                 os.fsync(written.fileno())
+            if kind:
+                if kind.recognises is None or _stamp(path) != before:  # The file may have been saved during the work.
+                    _refuse_replacing(output, kind, staged)
+                kind.record(path, staged)
             staged.replace(path)
 
 
+def _refuse_replacing(output: PathLike, kind: OutputKind, new: Path | None = None) -> None:
+    if objection := kind.objection(Path(output), new):
+        raise UserError(objection, output)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+
+
 @contextmanager
-def text_output(output: PathLike | None, inputs: Iterable[PathLike] = (), encoding: str = "utf-8") -> Iterator[TextIO]:
+def text_output(
+    output: PathLike | None, inputs: Iterable[PathLike] = (), encoding: str = "utf-8", kind: OutputKind | None = None
+) -> Iterator[TextIO]:
     """Open `output` for atomic writing, or standard output when it is None or `-`."""
     if output is None or output == "-":
         yield sys.stdout
         return
-    with atomic_file(output, inputs) as path, path.open("w", encoding=encoding, newline="") as file:
+    with atomic_file(output, inputs, kind) as path, path.open("w", encoding=encoding, newline="") as file:
         yield file

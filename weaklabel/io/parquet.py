@@ -1,5 +1,6 @@
 """Reading and writing Parquet files with checksums."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,20 @@ def read_batches(paths: Iterable[Path], columns: Sequence[str] | None = None) ->
 
 def open_parquet(stream: Any) -> pq.ParquetFile:
     return pq.ParquetFile(stream, page_checksum_verification=True, thrift_string_size_limit=2**31 - 1)
+
+
+def is_damaged_parquet(path: Path) -> bool:
+    """Whether a file starts as Parquet does, and cannot be read to its end."""
+    with path.open("rb") as stream:
+        return stream.read(4) == b"PAR1" and not is_whole_parquet(path)
+
+
+def is_whole_parquet(path: Path) -> bool:
+    try:
+        deque(read_batches([path]), 0)
+    except (OSError, ValueError, pa.ArrowException):
+        return False
+    return True
 
 
 def write_parquet(path: Path, batches: Batches, schema: pa.Schema, repetitive: list[str], small: bool = True) -> None:

@@ -9,10 +9,14 @@ from math import isfinite
 from typing import NamedTuple
 
 from weaklabel.io.outputs import PathLike, text_output
+from weaklabel.io.replacing import OutputKind
 
 ACCENT, GREY = "#2f7d5b", "#b9c2bd"
 _WIDTH, _ROW, _TITLE, _FONT = 500, 26, 34, 13
 _LABEL_COLUMNS = 24
+_CHART = OutputKind(
+    "a chart", (".svg",), lambda path: b'font-family="system-ui, sans-serif" fill="#26302b"><rect' in path.read_bytes()
+)
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
@@ -32,7 +36,7 @@ class Chart:
         return self._svg(' xmlns="http://www.w3.org/2000/svg"', _TITLE, heading)
 
     def save(self, path: PathLike) -> None:
-        with text_output(path) as file:
+        with text_output(path, kind=_CHART) as file:
             file.write(self.to_svg())
 
     def _repr_svg_(self) -> str:

@@ -11,6 +11,7 @@ from weaklabel.report.match_counts import MatchCounts
 from weaklabel.report.pages import Figures, Page, Passage, Passages, Section
 from weaklabel.report.tables import Table, shown
 
+TITLE = "Dictionary coverage"
 _BARS = 6
 _UNUSED_LISTED = 12
 
@@ -47,7 +48,7 @@ def coverage_page(counts: MatchCounts, gold: GoldErrors | None) -> Page:
         f"matched against {', '.join(use.dictionary for use in counts.dictionaries)}."
     )
     sections = [_overview(counts), *([_against_gold(gold)] if gold else []), _to_fix(counts), _in_use(counts)]
-    return Page("Dictionary coverage", lead, sections)
+    return Page(TITLE, lead, sections)
 
 
 def _overview(counts: MatchCounts) -> Section:

@@ -6,10 +6,12 @@ import base64
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from weaklabel.document import Document
 from weaklabel.highlighting import STYLE, type_colour
+from weaklabel.io.replacing import OutputKind
 from weaklabel.report.charts import Chart
 from weaklabel.report.tables import Table, shown
 
@@ -65,6 +67,17 @@ class Page:
 
     def _repr_html_(self) -> str:
         return "".join(self.html(whole=False))
+
+
+def page_kind(title: str | None) -> OutputKind:
+    """The pages with this title, as a kind of output. None stands for a pipeline's report, which its user titles."""
+
+    def recognises(path: Path) -> bool:
+        with path.open(encoding="utf-8") as file:
+            head = file.read(2000)
+        return ".weaklabel {" in head and (title is None or f"<title>{title}</title>" in head)
+
+    return OutputKind(f"a page of {title.lower()}" if title else "a pipeline's report", (".html", ".htm"), recognises)
 
 
 @cache

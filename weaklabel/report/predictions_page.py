@@ -14,6 +14,7 @@ from weaklabel.report.names import NameCounts
 from weaklabel.report.pages import Figures, Page, Passage, Passages, Section
 from weaklabel.report.tables import shown
 
+TITLE = "Predicted entities"
 _NAMES_DRAWN = 10
 
 
@@ -30,7 +31,7 @@ def predictions_page(
         yield Section("", [Passages("Documents", passages(), "Point at a name for its canonical name and score.")])
         yield _summary(counts)
 
-    return Page("Predicted entities", ", ".join(Path(source).name for source in corpus.sources), sections())
+    return Page(TITLE, ", ".join(Path(source).name for source in corpus.sources), sections())
 
 
 def _summary(counts: NameCounts) -> Section:

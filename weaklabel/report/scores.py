@@ -99,11 +99,22 @@ def check_types(gold: Iterable[Document], predicted: Iterable[str], mapping: Map
             f"the predicted types ({', '.join(ours)}) and the gold's ({', '.join(theirs)}) have none in common. "
             f"Pair them with --map, as in --map {ours[0]}={theirs[0]}."
         )
+    missing, spare = [name for name in theirs if name not in ours], [name for name in ours if name not in theirs]
+    if ours and missing:
+        example = f"{spare[0]}={missing[0]}" if spare else f"{missing[0]}={ours[0]}"
+        log.warning(
+            "The gold has types that are never predicted, and count as missed: %s. The predicted types are %s. "
+            "If they are other names for the same things, pair them with --map, as in --map %s.",
+            ", ".join(missing),
+            ", ".join(ours),
+            example,
+        )
 
 
 def log_ignored(scores: Scores) -> None:
     if scores.ignored_types:
-        log.info("Not scored, because the gold never uses them: %s.", ", ".join(scores.ignored_types))
+        names = ", ".join(scores.ignored_types)
+        log.info("Not scored, because the gold never uses them: %s. If it has another name for one, use --map.", names)
 
 
 def _renaming(mapping: Mapping[str, str] | None) -> dict[str, str]:

@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -17,11 +18,14 @@ from typing import Any
 import pyarrow as pa
 
 from weaklabel.errors import UserError
+from weaklabel.progress import log
 
 BatchFunction = Callable[[pa.RecordBatch], pa.RecordBatch]
 Loader = Callable[[], BatchFunction]
 
 LOCAL, RAY = ENGINES = "local", "ray"
+
+_MOST_WINDOWS_WORKERS = 61  # Windows cannot wait on more processes at once.
 
 _load: Loader
 
@@ -51,9 +55,16 @@ class Engine:
 
             yield from map_on_ray(load, batches, self.workers, self.address, gpu)
         elif self.workers and self.workers > 1:
-            yield from _map_in_processes(load, batches, self.workers)
+            yield from _map_in_processes(load, batches, _usable(self.workers))
         else:
             yield from map(load(), batches)
+
+
+def _usable(workers: int) -> int:
+    if sys.platform == "win32" and workers > _MOST_WINDOWS_WORKERS:
+        log.info("Using %d workers, the most that Windows allows.", _MOST_WINDOWS_WORKERS)
+        return _MOST_WINDOWS_WORKERS
+    return workers
 
 
 def _map_in_processes(load: Loader, batches: Iterable[pa.RecordBatch], workers: int) -> Iterator[pa.RecordBatch]:

@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +22,7 @@ import pyarrow as pa
 
 from weaklabel.errors import UserError
 from weaklabel.io.outputs import PathLike, atomic_file, write_errors
-from weaklabel.io.parquet import Batches, read_batches
+from weaklabel.io.parquet import Batches, is_whole_parquet, open_parquet
 from weaklabel.progress import log
 from weaklabel.version import __version__
 
@@ -58,6 +61,51 @@ def check_folder(output: PathLike, corpus: Corpus) -> None:
         raise UserError("this is a folder that holds other files. Name a file, or a new folder, with -o.", output)
 
 
+@contextmanager
+def shard_folder(output: PathLike, corpus: Corpus, predictions: bool) -> Iterator[None]:
+    """Hold a folder for one run. It must not be in use, nor hold lattices if this run writes predictions, or the reverse."""
+    check_folder(output, corpus)
+    with write_errors(output):
+        descriptor = _lock(Path(output))
+    try:
+        if _holds_predictions(Path(output)) == (not predictions):
+            found = "lattices" if predictions else "predictions"
+            raise UserError(f"this folder holds {found}, so it is left alone. Choose another folder with -o.", output)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _lock(folder: Path) -> int:
+    """A descriptor that keeps other runs out until it is closed, or this process ends."""
+    busy = UserError("another run is writing to this folder. Wait for it, or choose another with -o.", folder)
+    if sys.platform == "win32":
+        try:
+            return os.open(folder / ".weaklabel-run", os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+        except FileExistsError:
+            raise busy from None
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        raise busy from None
+    except OSError:  # Some network disks have no locks.
+        pass
+    return descriptor
+
+
+def _holds_predictions(folder: Path) -> bool | None:
+    """By the first shard that can be opened, so that an unfinished folder is told too. None if there is none."""
+    for path in folder.iterdir():
+        if _SHARD.fullmatch(path.name):
+            with suppress(OSError, pa.ArrowException), path.open("rb") as stream:
+                return "entities" in open_parquet(stream).schema_arrow.names
+    return None
+
+
 def write_shards(
     output: PathLike,
     groups: Iterable[list[pa.RecordBatch]],
@@ -82,7 +130,7 @@ def write_shards(
                 digest.update(batch.schema.serialize())
                 digest.update(batch.serialize())
             shards.append(path := folder / f"part-{number:07d}-{digest.hexdigest()[:24]}.parquet")
-            if _is_whole(path):
+            if is_whole_parquet(path):
                 reused.append(path)
                 continue
             waiting.append((path, len(group)))
@@ -118,11 +166,3 @@ def read_index(folder: Path) -> tuple[list[Path], dict[str, Any]]:
         raise UserError("this is not a finished folder of shards. If a run was stopped, run it again.", folder)
     index = json.loads((folder / INDEX).read_bytes())
     return [folder / Path(name).name for name in index.pop("shards")], index
-
-
-def _is_whole(path: Path) -> bool:
-    try:
-        deque(read_batches([path]), 0)
-    except (OSError, pa.ArrowException):
-        return False
-    return True
