@@ -1,18 +1,19 @@
 """`export`: lattices or predictions in other tools' formats."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from weaklabel.document import Document
 from weaklabel.errors import UserError
+from weaklabel.formats.brat import brat_files
 from weaklabel.formats.conll import write_conll
 from weaklabel.formats.docbin import docbin_bytes
 from weaklabel.formats.doccano import write_doccano
 from weaklabel.formats.held_out import Sentence, cut_into_sentences, draw_sentences, without
 from weaklabel.formats.jsonl import write_jsonl
 from weaklabel.formats.label_studio import labelling_config, write_tasks
-from weaklabel.formats.labelled_files import read_labelled
+from weaklabel.formats.labelled_files import labelled_inputs, read_labelled
 from weaklabel.formats.output_kinds import EXPORTS, LABELLING_CONFIG, lattice_kind
 from weaklabel.io.outputs import PathLike, atomic_file, text_output
 from weaklabel.io.text_files import STDIN, file_format, open_bytes
@@ -33,11 +34,14 @@ def export(
     sample: int | None = None,
     rest: PathLike | None = None,
     seed: int = 0,
+    tag_column: str | int | None = None,
+    tag_names: Sequence[str] = (),
 ) -> None:
     """Write a lattice file, or a labelled file such as `predict` writes, to `output` or to standard output.
 
     Without `format`, a name that ends in .conll or .spacy gets that format, and any other JSONL.
     `sample` draws that many distinct sentences instead. `rest` then gets the lattices without them, to train on.
+    `tag_column` and `tag_names` are those of `read_labelled`.
     """
     format = (format or _SUFFIX_FORMATS.get(Path(output or "").suffix.lower(), "jsonl")).lower().replace("_", "-")
     output = None if str(output) == STDIN else output
@@ -47,13 +51,15 @@ def export(
         raise UserError("a DocBin is not text. Name a file for it, as in -o train.spacy.")
     if sample is not None and sample < 1:
         raise UserError(f"--sample must be 1 or more, not {sample}.")
-    labels = _Lattices(source, blocked=format == "spacy") if _holds_lattices(source) else _Labelled(source)
+    labels: _Lattices | _Labelled = _Labelled(source, tag_column, tag_names)
+    if _holds_lattices(source):
+        labels = _Lattices(source, blocked=format == "spacy")
     if rest and not (sample and isinstance(labels, _Lattices)):
         raise UserError("--rest takes the lattices that a sample leaves. Export a lattice file with --sample N.")
     if rest and output and str(Path(rest).resolve()).casefold() == str(Path(output).resolve()).casefold():
         raise UserError("-o and --rest name the same file. Give each its own.")
 
-    inputs = [source, *Path(source).glob("*")]  # A folder of shards holds several.
+    inputs = [source, *labelled_inputs(source), *Path(source).glob("*")]  # A folder of shards holds several.
     with ExitStack() as stack:
         drawn = draw_sentences(labels.sentences(), sample, seed) if sample else {}
         if rest and isinstance(labels, _Lattices):
@@ -74,11 +80,11 @@ class _Labelled:
     complete = False
     types: Iterable[str] = ()
 
-    def __init__(self, path: PathLike) -> None:
-        self.path = path
+    def __init__(self, path: PathLike, tag_column: str | int | None, tag_names: Sequence[str]) -> None:
+        self.path, self.tag_column, self.tag_names = path, tag_column, tag_names
 
     def documents(self) -> Iterator[Document]:
-        return read_labelled(self.path, unreviewed=True)
+        return read_labelled(self.path, unreviewed=True, tag_column=self.tag_column, tag_names=self.tag_names)
 
     def sentences(self) -> Iterator[Sentence]:
         return cut_into_sentences(self.documents())
@@ -104,8 +110,10 @@ class _Lattices:
 
 
 def _holds_lattices(path: PathLike) -> bool:
-    if file_format(Path(path)) == ".parquet" or str(path) == STDIN or Path(path).is_dir():
-        return str(path) != STDIN
+    if str(path) == STDIN or any(file.suffix.lower() == ".ann" for file in brat_files(Path(path))):
+        return False
+    if file_format(Path(path)) == ".parquet" or Path(path).is_dir():
+        return True
     with open_bytes(Path(path)) as file:
         return file.read(4) == b"PAR1"
 

@@ -20,7 +20,7 @@ from weaklabel.api.write_predictions import write_predictions
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.errors import UserError
 from weaklabel.formats.jsonl import write_jsonl
-from weaklabel.formats.labelled_files import read_labelled
+from weaklabel.formats.labelled_files import labelled_inputs, read_labelled
 from weaklabel.io.outputs import PathLike, text_output, write_errors
 from weaklabel.io.settings import locate, read_settings
 from weaklabel.lexicon.files.sources import DictionaryFile
@@ -143,7 +143,7 @@ class Runner:
                 import_labels(chosen, path, complete=step.complete, rewrites=self.rewrites)
 
         settings = step.model_dump() | {"rewrites": _fingerprint(self.rewrites.model_dump())}
-        return self.stages.run(f"lattices/{step.name}.parquet", settings, {step.file: file}, make)
+        return self.stages.run(f"lattices/{step.name}.parquet", settings, _labelled_files(step.file, file), make)
 
     def _train(self, experiment: Experiment, result: str) -> Path:
         lattices = {f"lattices/{name}": self.lattices(name) for name in experiment.lattices or self.pipeline.lattices()}
@@ -166,7 +166,8 @@ class Runner:
             scores = evaluate(gold, model, mapping=step.map, device=self.device, encoding=step.encoding)
             write_json(path, scores.to_json())
 
-        return json.loads(self.stages.run(result, step.model_dump(), {MODEL: model, "gold": gold}, make).read_bytes())
+        inputs = {MODEL: model} | _labelled_files("gold", gold)
+        return json.loads(self.stages.run(result, step.model_dump(), inputs, make).read_bytes())
 
     def _predict(self, step: Predict, model: Path, result: str) -> None:
         corpus = self.paths.corpus(step)
@@ -240,6 +241,12 @@ def _own_vectors(experiment: Experiment) -> str | None:
 
 def _corpus_files(corpus: Corpus) -> dict[str, Path]:
     return {f"corpus {number}: {file.name}": file for number, file in enumerate(corpus.files(), 1)}
+
+
+def _labelled_files(name: str, path: Path) -> dict[str, Path]:
+    """BRAT keeps a text and its labels in two files."""
+    files = [path] if path.is_dir() else labelled_inputs(path)
+    return dict(zip([name, f"{name}: its pair"], files, strict=False))
 
 
 def _fingerprint(values: Any) -> str:

@@ -31,7 +31,7 @@ def suggest(
     *,
     device: str | None = None,
 ) -> list[Suggestion]:
-    """New names, best first, and then doubted terms. If `output` exists, it keeps all it holds and gains the new rows."""
+    """New names, best first, and then doubted terms. An `output` that exists only gains the rows that it lacks."""
     corpus = Corpus.of(corpus)
     if output is None:
         return find_suggestions(corpus, as_model(model, device))

@@ -1,12 +1,14 @@
 """The checks that every labelled document from a user's file goes through."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
 from weaklabel.document import Document, Entity
 from weaklabel.errors import UserError
+from weaklabel.formats.reading import LabelledSource
 from weaklabel.lexicon.types import BLOCKED, type_name
 
 
@@ -19,30 +21,47 @@ def stated_entity(start: Any, end: Any, label: Any, text: Any = "", score: Any =
 
 
 def checked_document(identifier: Any, text: Any, entities: Iterable[Entity]) -> Document:
-    """With its entities in order, once each, and with standard type names."""
+    """With its entities in order, once each, without white space at their edges, and with standard type names."""
     if not isinstance(text, str):
         raise UserError("the text is not a string. Put it in double quotes.")
-    checked: dict[tuple[int, int, str], Entity] = {}
-    for entity in entities:
-        start, end, label = entity.start, entity.end, type_name(entity.label)
-        if not 0 <= start < end <= len(text):
-            raise UserError(f"the span {start} to {end} is empty or outside the {len(text)} characters of the text.")
-        if entity.text and _visible(entity.text) != _visible(text[start:end]):
-            raise UserError(
-                f"the span {start} to {end} holds {text[start:end][:40]!r}, not {entity.text[:40]!r}. "
-                "Offsets count characters from 0, and the end is exclusive."
-            )
-        if label != BLOCKED:
-            checked[start, end, label] = Entity(start, end, label, text[start:end], entity.score, entity.canonical)
-    ordered = tuple(checked[key] for key in sorted(checked))
+    checked = {(e.start, e.end, e.label): e for e in (checked_entity(entity, text) for entity in entities)}
+    ordered = tuple(checked[key] for key in sorted(checked) if checked[key].label != BLOCKED)
     for first, second in pairwise(ordered):
         if second.start < first.end:
             raise UserError(f"the spans {first.text[:40]!r} and {second.text[:40]!r} overlap. Keep one of them.")
     try:
-        f"{identifier}{text}{''.join(entity.canonical or '' for entity in ordered)}".encode()
+        f"{identifier}{text}{''.join(e.canonical or '' for whole in ordered for e in (whole, *whole.parts))}".encode()
     except UnicodeEncodeError:
         raise UserError("the text holds half of a surrogate pair, such as \\ud83c alone. Delete it.") from None
     return Document(str(identifier), text, ordered)
+
+
+def checked_entity(entity: Entity, text: str) -> Entity:
+    start, end = entity.start, entity.end
+    if not 0 <= start < end <= len(text):
+        raise UserError(f"the span {start} to {end} is empty or outside the {len(text)} characters of the text.")
+    held = text[start:end]
+    if entity.text and entity.text != held and _visible(entity.text) != _visible(held):
+        raise UserError(
+            f"the span {start} to {end} holds {held[:40]!r}, not {entity.text[:40]!r}. "
+            "Offsets count characters from 0, and the end is exclusive."
+        )
+    name = held.strip() or held
+    start += held.index(name)
+    parts = tuple(checked_entity(part, text) for part in entity.parts)
+    return Entity(start, start + len(name), type_name(entity.label), name, entity.score, entity.canonical, parts)
+
+
+def outermost(entities: Iterable[Entity], source: LabelledSource) -> list[Entity]:
+    """For formats in which mentions may overlap. Of those that do, the longest is kept."""
+    kept: list[Entity] = []
+    for entity in sorted(dict.fromkeys(entities), key=lambda entity: entity.start - entity.end):
+        at = bisect_left(kept, entity.end, key=lambda other: other.start)
+        if at and kept[at - 1].end > entity.start:
+            source.note("mentions left out because they overlap one that is at least as long", entity.text)
+        else:
+            kept.insert(at, entity)
+    return kept
 
 
 def _offset(value: Any) -> int:
@@ -52,5 +71,5 @@ def _offset(value: Any) -> int:
 
 
 def _visible(text: str) -> str:
-    # Label Studio stores a line break inside a span as a backslash and an n.
-    return text.replace("\n", "\\n").replace("\r", "\\n")
+    # Label Studio collapses and trims a span's white space, and stores a line break as a backslash and an n.
+    return "".join(text.replace("\\n", " ").split())

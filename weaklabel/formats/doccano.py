@@ -4,31 +4,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, TextIO
+from typing import TextIO
 
-from weaklabel.document import Document
+from weaklabel.document import Document, Entity
 from weaklabel.errors import UserError
-from weaklabel.formats.checking import checked_document, stated_entity
 from weaklabel.formats.jsonl import json_line
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
-def is_doccano(record: dict[str, Any]) -> bool:
-    if "entities" in record:  # A project with relations exports this shape.
-        return any("start_offset" in span for span in record["entities"] or [])
-    return "spans" not in record and ("label" in record or "labels" in record)
-
-
-def from_doccano(record: dict[str, Any], identifier: Any) -> Document:
-    text = record["text"]
-    spans = next(record[key] for key in ("entities", "label", "labels") if key in record)
-    entities = [
-        stated_entity(*span)
-        if isinstance(span, list)
-        else stated_entity(span["start_offset"], span["end_offset"], span["label"])
-        for span in spans
-    ]
+def from_utf16(text: str, entities: list[Entity]) -> list[Entity]:
+    """The entities with their offsets in code points."""
     second_units = [place + count for count, place in enumerate(_wide_places(text), 1)]
 
     def code_points(units: int) -> int:
@@ -40,8 +26,7 @@ def from_doccano(record: dict[str, Any], identifier: Any) -> Document:
             )
         return units - before
 
-    moved = (replace(entity, start=code_points(entity.start), end=code_points(entity.end)) for entity in entities)
-    return checked_document(identifier, text, moved if second_units else entities)
+    return [replace(entity, start=code_points(entity.start), end=code_points(entity.end)) for entity in entities]
 
 
 def write_doccano(documents: Iterable[Document], file: TextIO) -> None:

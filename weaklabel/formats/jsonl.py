@@ -9,9 +9,6 @@ from typing import Any, TextIO
 
 from weaklabel.document import Document, Entity
 from weaklabel.errors import UserError
-from weaklabel.formats.checking import checked_document, stated_entity
-
-SHAPE = '{"text": "…", "entities": [{"start": 0, "end": 2, "label": "PEST"}]}'
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _decode = json.JSONDecoder(strict=False).raw_decode
@@ -41,22 +38,6 @@ def _records(text: str, line: int, path: Path) -> Iterator[tuple[int, Any]]:
 def json_line(record: Mapping[str, Any]) -> str:
     # JSON leaves these as they are, but many programs take them for the end of a line.
     return _encode(record).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
-
-
-def from_jsonl(record: dict[str, Any], identifier: Any) -> Document:
-    """Entities are objects or `[start, end, type]`, under `entities` or `spans`."""
-    entities = [
-        stated_entity(*span[:3])
-        if isinstance(span, list)
-        else stated_entity(
-            span["start"],
-            span["end"],
-            span.get("label") or span["type"],
-            *map(span.get, ("text", "score", "canonical")),
-        )
-        for span in (record["spans"] if "spans" in record else record["entities"]) or []
-    ]
-    return checked_document(identifier, record["text"], entities)
 
 
 def write_jsonl(documents: Iterable[Document], file: TextIO, extras: Iterable[Mapping[str, Any]] = ()) -> None:

@@ -1,61 +1,108 @@
 """Reading a labelled file of any format as documents."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from weaklabel.document import Document
-from weaklabel.errors import UserError
+from weaklabel.errors import UserError, damage_errors
+from weaklabel.formats.brat import brat_files, read_brat
 from weaklabel.formats.conll import read_conll
-from weaklabel.formats.doccano import from_doccano, is_doccano
-from weaklabel.formats.jsonl import SHAPE, from_jsonl, json_records
+from weaklabel.formats.json_documents import SHAPE, folded_keys, from_jsonl
+from weaklabel.formats.jsonl import json_records
 from weaklabel.formats.label_studio import TaskReader, is_task
+from weaklabel.formats.pubtator import is_pubtator, read_pubtator
+from weaklabel.formats.reading import LabelledSource
+from weaklabel.formats.sentence_lines import read_sentence_lines, sentence_mark
 from weaklabel.io.outputs import PathLike
+from weaklabel.io.parquet import open_parquet, read_batches
 from weaklabel.io.tables import read_rows
-from weaklabel.io.text_files import file_format, read_lines
-from weaklabel.progress import log
+from weaklabel.io.text_files import file_format, open_bytes, read_lines
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*(\[|\{|\[\s*\{|\[\s*\])\s*$')
-_OTHER_FILES = {
-    ".zip": "this is an archive. Unpack it, and name the labelled file inside.",
-    ".parquet": "labelled text is read from CoNLL or JSON. `weaklabel export` writes lattices in those formats.",
-}
 
 
-def read_labelled(path: PathLike, encoding: str | None = None, *, unreviewed: bool = False) -> Iterator[Document]:
-    """The documents of a CoNLL, JSONL, doccano or Label Studio file, told apart by their content.
+def read_labelled(
+    path: PathLike,
+    encoding: str | None = None,
+    *,
+    unreviewed: bool = False,
+    tag_column: str | int | None = None,
+    tag_names: Sequence[str] = (),
+) -> Iterator[Document]:
+    """The documents of a CoNLL, JSON, BRAT or PubTator file, or of an annotation tool's export, told by their content.
 
     A Label Studio task that nobody has reviewed is left out, or if `unreviewed` is read from its predictions.
+    `tag_column` settles which column or key holds the labels, and `tag_names` names tags that are written as numbers.
     """
-    path = Path(path)
-    if file_format(path) in _OTHER_FILES:
-        raise UserError(_OTHER_FILES[file_format(path)], path)
-    lines = _sheet_lines(path) if file_format(path) == ".xlsx" else read_lines(path, encoding)
-    top = list(islice(lines, 100))
-    is_json = file_format(path) in (".json", ".jsonl") or _JSON.match(next(filter(str.strip, top), "")[:1000])
-    lines, tasks = chain(top, lines), TaskReader(unreviewed)
+    source = LabelledSource(Path(path), encoding, None if tag_column is None else str(tag_column), tag_names)
     empty = True
-    for document in _read_json(lines, path, tasks) if is_json else read_conll(lines, path):
+    for document in _documents(source, unreviewed):
         empty = False
         yield document
-    for note, count in (+tasks.notes).items():
-        log.info("%s: Label Studio tasks %s: %s.", path, note, f"{count:,}")
-    if empty and tasks.notes:
-        raise UserError("no task has been reviewed. Submit them in Label Studio, then export them as JSON.", path)
+    source.report()
+    if empty and source.path.is_dir():
+        raise UserError("this folder holds no BRAT .ann files. Name one labelled file in it.", source.path)
+    if empty and source.notes:
+        raise UserError(
+            "no task has been reviewed. Submit them in Label Studio, then export them as JSON.", source.path
+        )
     if empty:
-        raise UserError("the file holds no labelled text. Check that it is the right one.", path)
+        raise UserError("the file holds no labelled text. Check that it is the right one.", source.path)
 
 
-def _read_json(lines: Iterator[str], path: Path, tasks: TaskReader) -> Iterator[Document]:
+def labelled_inputs(path: PathLike) -> list[Path]:
+    """The files that `read_labelled` reads."""
+    return brat_files(Path(path)) or [Path(path)]
+
+
+def _documents(source: LabelledSource, unreviewed: bool) -> Iterator[Document]:
+    path, suffix = source.path, file_format(source.path)
+    if (files := brat_files(path)) or path.is_dir():
+        return read_brat(files, source)
+    if suffix == ".zip":
+        raise UserError("this is an archive. Unpack it, and name the labelled file inside.", path)
+    if suffix == ".parquet":
+        return _read_records(_parquet_records(source), source, unreviewed)
+    lines = _sheet_lines(path) if suffix == ".xlsx" else read_lines(path, source.encoding)
+    top = list(islice(lines, 100))
+    lines = chain(top, lines)
+    if suffix in (".json", ".jsonl") or _JSON.match(next(filter(str.strip, top), "")[:1000]):
+        return _read_records(json_records(lines, path), source, unreviewed)
+    if is_pubtator(top):
+        return read_pubtator(lines, source)
+    if mark := sentence_mark(top):
+        return read_sentence_lines(lines, mark, source)
+    return read_conll(lines, source)
+
+
+def _parquet_records(source: LabelledSource) -> Iterator[tuple[int, Any]]:
+    """The rows of a Hugging Face dataset, whose metadata names its tags."""
+    with open_bytes(source.path) as stream, damage_errors("the Parquet file is damaged. Copy it again.", source.path):
+        schema = open_parquet(stream).schema_arrow
+        if "offset_map" in schema.names:
+            raise UserError("these are lattices. `weaklabel export` writes them as a labelled file.", source.path)
+        features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
+        names = {key: kind.get("feature", {}).get("names") for key, kind in features.items() if isinstance(kind, dict)}
+        rows = (row for batch in read_batches([source.path]) for row in batch.to_pylist())
+        for number, row in enumerate(rows, 1):
+            yield number, row | {key: [tags[tag] for tag in row[key]] for key, tags in names.items() if tags}
+
+
+def _read_records(records: Iterator[tuple[int, Any]], source: LabelledSource, unreviewed: bool) -> Iterator[Document]:
+    path, tasks = source.path, TaskReader(source, unreviewed)
     previous, count = 0, 0
-    for line, record in json_records(lines, path):
+    for line, record in records:
         # Label Studio exports every task on one line.
         previous, count = line, count + 1 if line == previous else 1
         try:
-            record = {key.strip().lower(): value for key, value in record.items()}
-            read = tasks if is_task(record) else from_doccano if is_doccano(record) else from_jsonl
+            record = folded_keys(record)
+            read = tasks if is_task(record) else partial(from_jsonl, source=source)
             place = f"{path.name}:{line}" + (f":{count}" if count > 1 else "")
             document = read(record, place if record.get("id") in (None, "") else record["id"])
         except (UserError, ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
@@ -63,6 +110,7 @@ def _read_json(lines: Iterator[str], path: Path, tasks: TaskReader) -> Iterator[
             raise UserError(f"record {count}: {message}" if count > 1 else message, path, line) from None
         if document:
             yield document
+    tasks.check_kinds()
 
 
 def _sheet_lines(path: Path) -> Iterator[str]:

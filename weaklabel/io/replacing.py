@@ -71,7 +71,8 @@ class OutputKind:
             if _records(path)[-1:] != [entry]:
                 file.parent.parent.mkdir(0o700, parents=True, exist_ok=True)
                 file.parent.mkdir(0o700, exist_ok=True)
-                with open(os.open(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "a", encoding="utf-8") as lines:
+                file.touch(0o600)
+                with file.open("a", encoding="utf-8") as lines:
                     lines.write(" ".join(entry) + "\n")
 
 

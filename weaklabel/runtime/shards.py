@@ -63,7 +63,7 @@ def check_folder(output: PathLike, corpus: Corpus) -> None:
 
 @contextmanager
 def shard_folder(output: PathLike, corpus: Corpus, predictions: bool) -> Iterator[None]:
-    """Hold a folder for one run. It must not be in use, nor hold lattices if this run writes predictions, or the reverse."""
+    """Hold a folder for one run. It must not be in use, and lattices and predictions never replace each other."""
     check_folder(output, corpus)
     with write_errors(output):
         descriptor = _lock(Path(output))
