@@ -46,7 +46,7 @@ def task(*annotations, predictions=()):
 @pytest.mark.parametrize("format", ["doccano", "label-studio"])
 @given(st.data())
 def test_any_text_and_spans_come_back(tmp_path, labelled_texts, format, data):
-    source = save(tmp_path / "in.jsonl", *data.draw_sentences(labelled_texts))
+    source = save(tmp_path / "in.jsonl", *data.draw(labelled_texts))
     weaklabel.export(source, tmp_path / "out.json", format=format)
     assert list(weaklabel.read_labelled(tmp_path / "out.json", unreviewed=True)) == list(
         weaklabel.read_labelled(source)

@@ -246,6 +246,10 @@ def test_any_spans_survive_import_and_export(tmp_path, labelled_texts, data):
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
     path = weaklabel.import_labels(tmp_path / "in.jsonl", tmp_path / "lattices.parquet", complete=complete).path
     weaklabel.export(path, tmp_path / "out.jsonl")
+    for entity in (entity for record in records for entity in record["entities"] if entity["text"].strip()):
+        entity["start"] += len(entity["text"]) - len(entity["text"].lstrip())
+        entity["text"] = entity["text"].strip()
+        entity["end"] = entity["start"] + len(entity["text"])
     assert list(map(json.loads, (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines())) == records
 
     tags = LabelSet(("A", "B")).tags

@@ -76,3 +76,13 @@ def test_the_component_gives_the_models_entities(sample, sample_model, tmp_path)
     nlp.to_disk(tmp_path / "pipeline")
     moved = spacy.load(tmp_path / "pipeline", config={"components.weaklabel.model": "gone"})
     assert spans(moved(text)) == entities
+
+
+def test_spaced_text_has_words_as_tokens(cli):
+    Path("terms.tsv").write_text("red oak\tPLANT\noak table\tO\n", encoding="utf-8")
+    Path("corpus.txt").write_text("A red oak,  an oak table", encoding="utf-8")
+    cli("annotate", "corpus.txt", "--dict", "terms.tsv")
+    [doc] = exported(cli)
+    assert doc.text == "A red oak,  an oak table"
+    assert [token.text for token in doc] == ["A", "red", "oak", ",", " ", "an", "oak", "table"]
+    assert "".join(token.ent_iob_ or "?" for token in doc) == "?BI???OO"

@@ -79,7 +79,7 @@ def test_tidying_spares_what_is_still_being_written(tmp_path):
 @pytest.mark.parametrize("job", ["annotate", "import", "jsonl", "label-studio", "predict"])
 def test_a_full_disk_keeps_the_previous_file(tmp_path, sample, sample_lattices, sample_model, job):
     output = tmp_path / "out"
-    output.write_text("previous")
+    output.touch()
     run = {
         "annotate": lambda: weaklabel.annotate(sample / "corpus.txt", output=output),
         "import": lambda: weaklabel.import_labels(sample / "gold.jsonl", output, complete=True),

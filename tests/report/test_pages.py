@@ -118,3 +118,9 @@ def test_pages_in_a_browser(pages, tmp_path):
     assert [view.pop("marks")[:2] for view in seen] == [["水稻", MARKUP]] * 2 + [["水稻", "<b>&"]] * 2
     assert all(view.pop("bars") >= 4 for view in seen)
     assert seen == [{"injected": 0, "clipped": 0, "overflow": False, "summaryFirst": True}] * 4
+
+
+def test_no_two_types_share_a_colour():
+    entities = tuple(weaklabel.Entity(n, n + 1, f"T{n % 40}", "松") for n in range(80))
+    colours = re.findall("background:(#[0-9a-f]{8})", weaklabel.Document("", "松" * 80, entities).to_html())
+    assert len(set(colours)) == 40 and colours[:40] == colours[40:]

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -91,3 +92,20 @@ def test_gold_that_was_trained_on_is_reported(cli, sample, sample_model, tmp_pat
     result = cli("evaluate", gold, "--model", sample_model, "--json")
     assert result.json()["seen_in_training"] == 1
     assert "1 of the 2 gold sentences" in result.err
+
+
+def test_repeated_texts_in_another_order_keep_their_scores():
+    pine = weaklabel.Entity(0, 2, "PLANT", "油松")
+    gold = [weaklabel.Document(*row) for row in [("a", "油松", (pine,)), ("b", "天牛"), ("c", "油松")]]
+    assert weaklabel.evaluate(gold, predictions=gold[::-1]).f1 == 1
+    unnamed = [weaklabel.Document("", d.text, d.entities) for d in (gold[1], gold[0], gold[2])]
+    assert weaklabel.evaluate(gold, predictions=unnamed).f1 == 1
+
+
+def test_other_type_names_suggest_a_map_also_when_one_is_shared(cli):
+    Path("c.txt").write_text("褐飞虱为害水稻", encoding="utf-8")
+    Path("g.jsonl").write_text('{"text": "褐飞虱为害水稻", "entities": [[0, 3, "PEST"], [5, 7, "CRO"]]}', "utf-8")
+    Path("d.tsv").write_text("褐飞虱\tPEST\n水稻\tPLANT\n", encoding="utf-8")
+    command = "coverage", "c.txt", "--dict", "d.tsv", "--gold", "g.jsonl"
+    assert "--map PLANT=CRO" in cli(*command).err
+    assert "--map" not in cli(*command, "--map", "PLANT=CRO").err

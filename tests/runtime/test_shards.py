@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pyarrow as pa
@@ -168,6 +169,12 @@ def test_bad_rows_are_kept_and_counted(cli, output):
 def test_workers_give_the_same_rows(cli, corpus, sample_lattices):
     weaklabel.annotate(corpus, output="out", workers=2, shard_size=1000)
     assert rows("out") == rows(sample_lattices)
+
+
+def test_windows_gets_no_more_workers_than_it_allows(monkeypatch):
+    monkeypatch.setattr("weaklabel.runtime.engine.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("weaklabel.runtime.engine._map_in_processes", lambda load, batches, workers: [workers])
+    assert [next(Engine(workers).map(None, [])) for workers in (8, 64)] == [8, 61]
 
 
 def test_a_worker_that_dies_or_cannot_load_gives_a_message():

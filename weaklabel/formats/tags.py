@@ -26,8 +26,8 @@ def parse_tag(tag: str) -> Tag:
     if not (match := TAG.fullmatch(tag)):
         if tag.isdecimal():
             raise UserError(
-                f"the tags are numbers, such as {tag[:40]}, and the file does not name them. List their names in order, "
-                f"as in `weaklabel import FILE --tag-names O,B-PEST,I-PEST`{CONVERT}"
+                f"the tags are numbers, such as {tag[:40]}, and the file does not name them. "
+                f"List their names in order, as in `weaklabel import FILE --tag-names O,B-PEST,I-PEST`{CONVERT}"
             )
         raise UserError(f"{tag[:40]!r} is not a tag. Write O, or B-TYPE, I-, M-, E- or S-.")
     letter = match["letter"] or match["last"]
