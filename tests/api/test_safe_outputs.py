@@ -19,6 +19,7 @@ from weaklabel.io.tables import read_rows
 from weaklabel.runtime.shards import shard_folder
 from weaklabel.training.suggestions import NEW, SUGGESTION_HEADER, Suggestion
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 WRITERS = [
     "annotate c.txt --dict d.tsv -o out.parquet",
     "import g.jsonl --partial -o out.parquet",
@@ -37,12 +38,14 @@ WRITERS = [
 
 
 @pytest.fixture
-def run(cli, sample_model):
+def run(cli):
     Path("c.txt").write_text("褐飞虱为害水稻。", encoding="utf-8")
     Path("d.tsv").write_text("水稻\tPLANT\n", encoding="utf-8")
     Path("g.jsonl").write_text('{"text": "油松", "entities": [[0, 2, "PLANT"]]}', encoding="utf-8")
     cli("annotate", "c.txt", "--dict", "d.tsv")
-    return lambda line, **options: cli(*(sample_model if w == "MODEL" else w for w in line.split()), **options)
+    return lambda line, **options: cli(
+        *(FIXTURES / "model-1-bilstm" if w == "MODEL" else w for w in line.split()), **options
+    )
 
 
 @pytest.mark.parametrize("command", WRITERS)
@@ -80,7 +83,7 @@ def test_kinds_do_not_replace_each_other(run, first, second, recorded, monkeypat
 
 
 def test_lattices_of_the_first_release_and_damaged_ones_are_replaced(run):
-    shutil.copy(Path(__file__).parents[1] / "fixtures/lattices-1.parquet", "out.parquet")
+    shutil.copy(FIXTURES / "lattices-1.parquet", "out.parquet")
     run(WRITERS[0])
     Path("out.parquet").write_bytes(Path("out.parquet").read_bytes()[:-30])
     run(WRITERS[0])

@@ -113,7 +113,7 @@ def test_a_full_disk_keeps_the_previous_model(tmp_path, sample_model, name, fail
 
 KILLED_WHILE_SAVING = """
 import os, signal, sys, dataclasses, weaklabel
-from weaklabel.model.folder import save_model
+from weaklabel.model.storage import save_model
 
 model = weaklabel.load_model(sys.argv[1], "cpu")
 model = dataclasses.replace(model, seen=model.seen[1:])
@@ -178,7 +178,7 @@ def test_saving_over_a_model_spares_other_files(tmp_path, sample_model):
 KILLED_AFTER_A_STAGE = """
 import os, signal, sys
 from weaklabel.cli.main import main
-from weaklabel.model.job import TrainingRun
+from weaklabel.training.run import TrainingRun
 
 stage = TrainingRun.stage
 TrainingRun.stage = lambda *arguments: (stage(*arguments), os.kill(os.getpid(), signal.SIGKILL))

@@ -218,3 +218,10 @@ def test_the_benchmark_builds_its_tables_from_the_bundled_pipelines(cli, sample)
     assert re.search(r"\| Dict-Matched \| \| 88.4 / 31.7 / 46.6 \| [\d.]+ / 100.0", table)
     assert re.search(r"`o-fill` \| 86.2 / 50.3 / 63.5 \| .* / 35.0 \| 20.0 to 50.0 \| 2 \|", table)
     assert sorted(bundled("pipelines").rglob("*")) == shipped
+
+
+def test_a_partial_import_takes_unreviewed_label_studio_tasks(project):
+    project.cli("export", project.folder / "gold.jsonl", "--format", "label-studio", "-o", project.folder / "t.json")
+    project.edit("p.toml", "[train]", "[[import]]\nname = 'few'\nfile = 't.json'\ncomplete = false\n[train]")
+    lattices = Runner(project.folder / "p.toml", None, None, "cpu").lattices("few")
+    assert project.cli("export", lattices).records()[0]["entities"][0]["text"] == "天牛"

@@ -68,7 +68,9 @@ def _is_tag_list(value: Any) -> bool:
 
 def _holds_labels(value: Any, key: str, tokens: Any, alone: bool) -> bool:
     if _is_tag_list(value) and not alone and key not in ("entities", "spans"):
-        return any(entity_type(str(tag)) for tag in value) or (isinstance(tokens, list) and len(tokens) == len(value))
+        is_per_token = isinstance(tokens, list) and len(tokens) == len(value)
+        is_numbered = all(str(tag).isdecimal() for tag in value)
+        return any(entity_type(str(tag)) for tag in value) or (is_per_token and (is_numbered or are_tags(value)))
     return isinstance(value, list | dict) or (value is None and key in ("entities", "spans"))
 
 

@@ -1,18 +1,18 @@
 """One sentence on each line: its tokens in one cell and their tags in another, or written as `油/B-PLANT`."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, permutations
 
 from weaklabel.document import Document
 from weaklabel.errors import UserError
-from weaklabel.formats.conll_columns import split_cells
+from weaklabel.formats.conll_columns import find_header, split_cells
 from weaklabel.formats.reading import LabelledSource, choose_column
 from weaklabel.formats.tags import are_tags, entity_type, joined_document, named_tag
 
 _INLINE = "/"
 _MARKS = ("\t", "|||", ",", ";", _INLINE)
-_TITLE_LINES = 10
+_TITLE_LINES = _COLUMNS_TRIED = 10
 
 
 def sentence_mark(lines: Sequence[str]) -> str | None:
@@ -26,41 +26,40 @@ def sentence_mark(lines: Sequence[str]) -> str | None:
     return None
 
 
-def read_sentence_lines(lines: Iterable[str], mark: str, source: LabelledSource) -> Iterator[Document]:
-    started = False
-    for number, line in enumerate(lines, 1):
-        cells = _cells(line, mark)
-        tagged = [at for at, cell in enumerate(cells) if at and are_tags(_items(cell))]
-        if not cells or not (tagged or started or number > _TITLE_LINES or any(map(entity_type, _items(cells[-1])))):
-            continue  # An empty line, a title or the header.
-        started = True
-        try:
-            if len(cells) < 2:
-                raise UserError(f"{line[:40]!r} is not a sentence and its tags, as the other lines are.")
-            typed = [at for at in tagged if any(map(entity_type, _items(cells[at])))]
-            at = (
-                _chosen(source.tag_column, len(cells))
-                if source.tag_column
-                else (typed or tagged or [len(cells) - 1])[-1]
-            )
-            if len(typed) > 1 and not source.tag_column:
-                raise UserError(choose_column("several columns hold tags.", str(typed[0] + 1)))
-            tags = [named_tag(tag, source.tag_names) for tag in _items(cells[at])]
-            # The tokens are the nearest cell before the tags that is not a row of tags itself.
-            text = cells[max(place for place in range(at) if place not in tagged)]
-            yield joined_document(f"{source.path.name}:{number}", _words(text, len(tags)), tags)
-        except UserError as error:
-            raise UserError(error.message, source.path, number) from None
+def read_sentence_lines(lines: Iterator[str], mark: str, source: LabelledSource) -> Iterator[Document]:
+    top = list(islice(lines, _TITLE_LINES))
+    skipped = find_header(top)
+    for number, line in enumerate(chain(top[skipped:], lines), skipped + 1):
+        if cells := _cells(line, mark):
+            try:
+                yield _sentence(f"{source.path.name}:{number}", cells, source)
+            except UserError as error:
+                raise UserError(error.message, source.path, number) from None
+
+
+def _sentence(identifier: str, cells: list[str], source: LabelledSource) -> Document:
+    if len(cells) < 2:
+        raise UserError(f"{cells[0][:40]!r} is not a sentence and its tags, as the other lines are.")
+    tagged = [at for at, cell in enumerate(cells) if are_tags(_items(cell))]
+    typed = [at for at in tagged if any(map(entity_type, _items(cells[at])))]
+    if len(typed) > 1 and not source.tag_column:
+        raise UserError(choose_column("several columns hold tags.", str(typed[0] + 1)))
+    at = _chosen(source.tag_column, len(cells)) if source.tag_column else (typed or tagged or [len(cells) - 1])[-1]
+    tags = [named_tag(tag, source.tag_names) for tag in _items(cells[at])]
+    # The tokens are in the first other cell that has as many as there are tags. Ids and numbers come last.
+    others = [_words(cell, len(tags)) for place, cell in enumerate(cells) if place != at]
+    words = min(others, key=lambda words: (abs(len(words) - len(tags)), "".join(words).isdecimal(), are_tags(words)))
+    return joined_document(identifier, words, tags)
 
 
 def _chosen(column: str, width: int) -> int:
-    if not column.isdecimal() or not 1 < int(column) <= width:
-        raise UserError(f"there is no column {column!r} of tags. Here --tag-column takes a number from 2 to {width}.")
+    if not column.isdecimal() or not 0 < int(column) <= width:
+        raise UserError(f"there is no column {column!r} of tags. Here --tag-column takes a number from 1 to {width}.")
     return int(column) - 1
 
 
 def _pairs(cells: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    for text, tags in pairwise(cells):
+    for text, tags in permutations(cells[:_COLUMNS_TRIED], 2):
         yield _words(text, len(_items(tags))), _items(tags)
 
 

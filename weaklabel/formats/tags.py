@@ -23,7 +23,7 @@ Tag = tuple[str, str]
 @lru_cache(1 << 12)
 def parse_tag(tag: str) -> Tag:
     """Read a BIO, BIOES, BMES or BILOU tag."""
-    if not (match := TAG.fullmatch(tag)):
+    if not (match := TAG.fullmatch(tag)) or (len(tag.split()) > 1 and are_tags(tag.split())):
         if tag.isdecimal():
             raise UserError(
                 f"the tags are numbers, such as {tag[:40]}, and the file does not name them. "
