@@ -39,7 +39,7 @@ WRITERS = [
 
 @pytest.fixture
 def run(cli):
-    Path("c.txt").write_text("褐飞虱为害水稻。", encoding="utf-8")
+    Path("c.txt").write_text("褐飞虱为害水稻。\n松材線蟲为害马尾松。药后7d调查🌲。", encoding="utf-8")
     Path("d.tsv").write_text("水稻\tPLANT\n", encoding="utf-8")
     Path("g.jsonl").write_text('{"text": "油松", "entities": [[0, 2, "PLANT"]]}', encoding="utf-8")
     cli("annotate", "c.txt", "--dict", "d.tsv")

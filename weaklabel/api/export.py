@@ -14,7 +14,7 @@ from weaklabel.formats.held_out import Sentence, cut_into_sentences, draw_senten
 from weaklabel.formats.jsonl import write_jsonl
 from weaklabel.formats.label_studio import labelling_config, write_tasks
 from weaklabel.formats.labelled_files import labelled_inputs, read_labelled
-from weaklabel.formats.output_kinds import EXPORTS, LABELLING_CONFIG, lattice_kind
+from weaklabel.formats.output_kinds import CONVERTED_JSONL, EXPORTS, LABELLING_CONFIG, lattice_kind
 from weaklabel.io.outputs import PathLike, atomic_file, text_output
 from weaklabel.io.text_files import STDIN, file_format, open_bytes
 from weaklabel.lattice.documents import DOCUMENT_COLUMNS, to_documents, to_sentences, with_blocked
@@ -126,7 +126,8 @@ def _write(
     inputs: list[PathLike],
 ) -> None:
     if format in _LINE_WRITERS:
-        with text_output(output, inputs, kind=EXPORTS[format]) as file:
+        kind = CONVERTED_JSONL if format == "jsonl" and isinstance(labels, _Labelled) else EXPORTS[format]
+        with text_output(output, inputs, kind=kind) as file:
             _LINE_WRITERS[format](documents, file)
     elif output is None:
         with text_output(None) as file:

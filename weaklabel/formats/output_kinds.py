@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,13 +34,13 @@ def _records(path: Path) -> Iterator[dict[str, Any]]:
             yield record
 
 
-def _is_our_jsonl(path: Path, scored: bool) -> bool:
-    """Each entity of a prediction has a score, and none from lattices has."""
+def _is_our_jsonl(path: Path, scored: bool | None) -> bool:
+    """Each entity of a prediction has a score, and none from lattices has. None accepts both."""
     return all(
         [next(iter(record)), *list(record)[-2:]] == ["id", "text", "entities"]
         and isinstance(record["id"], str)
         and all(record["text"][e["start"] : e["end"]] == e["text"] for e in record["entities"])
-        and all(("score" in entity) == scored for entity in record["entities"])
+        and all(scored in (None, "score" in entity) for entity in record["entities"])
         for record in _records(path)
     )
 
@@ -62,4 +63,6 @@ EXPORTS = {
     "spacy": OutputKind("a spaCy export", (".spacy",)),
 }
 """By the name that `export --format` takes."""
+CONVERTED_JSONL = replace(EXPORTS["jsonl"], recognises=partial(_is_our_jsonl, scored=None))
+"""Exported from a labelled file, whose scores it keeps."""
 LABELLING_CONFIG = OutputKind("a labelling config", (".xml",))

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
@@ -19,9 +19,7 @@ import pyarrow as pa
 
 from weaklabel.errors import UserError
 from weaklabel.progress import log
-
-BatchFunction = Callable[[pa.RecordBatch], pa.RecordBatch]
-Loader = Callable[[], BatchFunction]
+from weaklabel.runtime.batch_functions import Loader
 
 LOCAL, RAY = ENGINES = "local", "ray"
 

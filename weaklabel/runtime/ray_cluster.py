@@ -11,16 +11,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from unittest.mock import patch
 
 import pyarrow as pa
 
 from weaklabel.errors import UserError
 from weaklabel.progress import log
-
-if TYPE_CHECKING:
-    from weaklabel.runtime.engine import BatchFunction, Loader
+from weaklabel.runtime.batch_functions import BatchFunction, Loader
 
 _BATCHES_PER_WORKER = 32
 """In one round. A dataset cannot be fed while it runs, so the stream goes through one dataset after another."""
