@@ -205,7 +205,7 @@ def test_the_benchmark_builds_its_tables_from_the_bundled_pipelines(cli, sample)
     Path("data/peoples-daily/199801.txt").write_text("云南/ns  的/u  松树/n\n", encoding="utf-8")
     shipped = sorted(bundled("pipelines").rglob("*"))
 
-    benchmark = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/paper.py"))
+    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/paper.py"))
     options = benchmark["parse"](["--data", "data", "--epochs", "1", "--seeds", "0", "1", "--device", "cpu"])
     work = benchmark["plan"](options)
     assert len(work) == 2 * (7 + 8)

@@ -107,10 +107,11 @@ def test_xlsx_goes_on_in_further_sheets(matching, tmp_path, monkeypatch):
 
 
 def test_xlsx_refuses_to_cut_a_cell_and_keeps_the_old_file(matching, tmp_path):
-    (path := tmp_path / "out.xlsx").write_bytes(b"old")
+    weaklabel.write_predictions(corpus(PAPERS), matching, path := tmp_path / "out.xlsx")
+    old = path.read_bytes()
     with pytest.raises(UserError, match="32,767 characters"):
         weaklabel.write_predictions(corpus(PAPERS.assign(label="长" * 40_000)), matching, path)
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [old]
 
 
 @pytest.mark.parametrize(

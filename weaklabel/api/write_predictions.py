@@ -60,7 +60,7 @@ def write_predictions(
     keep = kept_columns(corpus)
     _check_names(output, names, pairs)
     inputs = [*corpus.files(), *(Path(model).glob("*") if isinstance(model, str | os.PathLike) else [])]
-    if dictionaries := options.get("dictionaries"):
+    if (dictionaries := options.get("dictionaries")) is not None:
         inputs += (file.path for file in dictionary_files(dictionaries))
     sharded = names_folder(output, shard_size)
 

@@ -1,11 +1,21 @@
 """spaCy's DocBin, with words as tokens in spaced text, and characters in Chinese as spaCy has by default."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.formats.tokenizing import token_places
 from weaklabel.lexicon.types import BLOCKED
+
+_ATTRIBUTES = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID"]
+
+
+def is_our_docbin(path: Path) -> bool:
+    """spaCy's own tools store many more attributes."""
+    from spacy.tokens import DocBin
+
+    return DocBin().from_disk(path).attrs == DocBin(attrs=_ATTRIBUTES).attrs
 
 
 def docbin_bytes(documents: Iterable[Document], complete: bool) -> bytes:
@@ -16,7 +26,7 @@ def docbin_bytes(documents: Iterable[Document], complete: bool) -> bytes:
     except ImportError:
         raise UserError('this format needs spaCy. Install it with: pip install "spacy>=3.8"') from None
 
-    vocab, docs = Vocab(), DocBin(attrs=["ENT_IOB", "ENT_TYPE", "ENT_KB_ID"])
+    vocab, docs = Vocab(), DocBin(attrs=_ATTRIBUTES)
     for document in documents:
         entities = [entity for entity in document.entities if entity.label != BLOCKED]
         words, spaces = _words_and_spaces(document.text, token_places(document.text, entities))

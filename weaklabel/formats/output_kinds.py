@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from weaklabel.formats.docbin import is_our_docbin
 from weaklabel.formats.jsonl import json_line
 from weaklabel.io.parquet import is_damaged_parquet
 from weaklabel.io.replacing import OutputKind
@@ -60,7 +61,7 @@ EXPORTS = {
     "conll": OutputKind("a CoNLL export", (".conll", ".tsv", ".txt")),
     "doccano": OutputKind("a doccano export", _JSONL_SUFFIXES, _is_our_doccano),
     "label-studio": OutputKind("Label Studio tasks", (".json", ".txt"), _is_our_tasks),
-    "spacy": OutputKind("a spaCy export", (".spacy",)),
+    "spacy": OutputKind("a spaCy export", (".spacy",), is_our_docbin),
 }
 """By the name that `export --format` takes."""
 CONVERTED_JSONL = replace(EXPORTS["jsonl"], recognises=partial(_is_our_jsonl, scored=None))
