@@ -75,6 +75,7 @@ class Dictionary:
 
         rows = self._merge(ranked)
         self._rejected = {identity for identity, row in rows.items() if row.type_set == _REJECTED_SET}
+        self.rejected_terms = tuple(dict.fromkeys(rows[identity].term.lower() for identity in sorted(self._rejected)))
         rows = {identity: row for identity, row in rows.items() if row.type_set != _REJECTED_SET}
         self._index = {identity: number for number, identity in enumerate(rows)}
         self.terms = [row.term for row in rows.values()]

@@ -24,10 +24,18 @@ def training_report(model: Model) -> Page:
     figures = {
         "sentences": record.get("sentences"),
         "labelled entities": record.get("entities"),
+        "of the mentions seem to be covered by the labels": record.get("coverage", {}).get("all"),
         "new names": len(names) if "new_names" in record else None,
         "seconds": round(record["seconds"]) if "seconds" in record else None,
     }
     sections = [Section("", [Figures({name: value for name, value in figures.items() if value is not None})])]
+    if coverage := record.get("coverage"):
+        bars = [
+            Bar(name, float(share), shown(float(share)), type_colour(name))
+            for name, share in coverage.items()
+            if name != "all"
+        ]
+        sections.append(Section("Estimated coverage", [bar_chart("Mentions that the labels cover", bars, full=1)]))
     if names:
         rows = [(name["name"], name["type"], name["count"], float(name["confidence"])) for name in names]
         bars = [Bar(name, count, shown(count), type_colour(label)) for name, label, count, _ in rows[:_NAMES_DRAWN]]

@@ -13,10 +13,13 @@ from torch import Tensor
 from weaklabel.lattice.labels import EITHER, OUTSIDE, UNKNOWN, LabelSet, continues
 from weaklabel.lattice.rows import fill
 from weaklabel.lattice.store import LatticeFile
+from weaklabel.lexicon.matcher import Matcher, maximum_match
 from weaklabel.progress import log
 from weaklabel.sampling import StreamSample
 from weaklabel.text.characters import Flags, Floats, Ints, ranges, to_codes, to_text
 from weaklabel.text.folding import lower
+from weaklabel.text.lines import Text
+from weaklabel.text.positions import to_flat
 from weaklabel.text.spans import Spans
 from weaklabel.text.tokens import Tokens
 
@@ -37,6 +40,8 @@ class Examples:
     values: list[str]
     """Lattice values such as `*` and `B-PEST`."""
     types: tuple[str, ...]
+    rejected: tuple[str, ...] = ()
+    """Lower-case strings that the user has said are no names."""
 
     @classmethod
     def of(cls, sentences: list[str], names: Spans, types: tuple[str, ...]) -> Examples:
@@ -133,6 +138,12 @@ class Examples:
 
     def strings(self, names: Spans) -> list[str]:
         return names.strings(self.lowered)
+
+    def occurrences(self, terms: Sequence[str], chosen: bool = False) -> Spans:
+        """Every occurrence of distinct lower-case strings, or only those `chosen` by maximum matching."""
+        found = Matcher(terms, literal=True).occurrences(Text(to_codes("\n".join([*self.sentences, ""]))).lowered)
+        starts = self.starts + np.arange(len(self))
+        return to_flat(maximum_match(found)[0] if chosen else found, Spans(starts, starts + self.lengths))
 
     def __getitem__(self, rows: Ints) -> Examples:
         codes = self.codes[ranges(self.starts[rows], self.starts[rows] + self.lengths[rows])]

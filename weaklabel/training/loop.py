@@ -33,6 +33,9 @@ class Objective(nn.Module):
         super().__init__()
         self.allowed, self.log_g, self.weights = allowed, log_g, weights
 
+    def add_log_g(self, more: Tensor) -> None:
+        self.log_g = more if self.log_g is None else self.log_g + more
+
     def forward(self, tagger: Tagger, emissions: Tensor, batch: Batch) -> Tensor:
         """Each sentence's loss. `emissions` are on the CPU."""
         if (weights := self.weights) is not None:
@@ -56,6 +59,8 @@ class Schedule:
     """AdamW's, on the matrices outside a pretrained encoder."""
     anneal: bool = False
     """Whether the rates rise for a tenth of the steps and then fall to 0."""
+    rows: Ints | None = None
+    """The sentences to draw batches from, if some are to come more often than others."""
 
 
 Fit = Callable[[Tagger, Sequence[Any], Ints, Objective, Schedule], object]
@@ -83,7 +88,8 @@ def fit(
     scale = schedule.batch * float(lengths.mean())
     progress, curve = Progress(title, steps), np.zeros((min(steps, 20), 2))
     modules.train()
-    for step, rows in enumerate(islice(_shuffled(lengths, schedule.batch), steps)):
+    pool = np.arange(len(items)) if schedule.rows is None else schedule.rows
+    for step, rows in enumerate(map(pool.take, islice(_shuffled(lengths[pool], schedule.batch), steps))):
         chosen = [items[row] for row in rows.tolist()]
         batch = Batch(rows, chosen, torch.from_numpy(lengths[rows]), flat_positions(starts[rows], lengths[rows])[0])
         loss = objective(tagger, tagger.network(chosen).cpu(), batch).sum()

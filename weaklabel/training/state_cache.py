@@ -3,9 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
-import platformdirs
 import safetensors
 import safetensors.torch
 import torch
@@ -13,6 +11,7 @@ from torch import Tensor
 
 from weaklabel.errors import UserError
 from weaklabel.io.outputs import atomic_file
+from weaklabel.io.replacing import cache_folder
 from weaklabel.text.fingerprints import fingerprints
 
 _GIGABYTES = 5.0
@@ -22,7 +21,7 @@ class StateCache:
     """Files of sentences' states for one encoder. A file that is damaged or cannot be written only costs time."""
 
     def __init__(self, key: str) -> None:
-        self._folder = Path(os.environ.get("WEAKLABEL_CACHE") or platformdirs.user_cache_dir("weaklabel", False))
+        self._folder = cache_folder()
         self._prefix = f"states-{key}-"
         try:
             self._room = float(os.environ.get("WEAKLABEL_CACHE_GB") or _GIGABYTES) * 1e9

@@ -1,8 +1,10 @@
 """Ranking the new names that a model finds, and the listed terms that it doubts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -18,6 +20,9 @@ SUGGESTION_HEADER = ["term", "type", "keep", "count", "confidence", "reason", "e
 NEW, DOUBTED = "new", "doubted"
 _TOKENS = 2_000_000
 _CONTEXT = 60
+_SURE_COUNT, _SURE_CONFIDENCE = 3, 0.9
+"""A new name that reaches both is preset to `yes`. `docs/accuracy.md` shows how often those are right."""
+_FEWEST_NAMES = 50
 
 
 @dataclass(frozen=True)
@@ -31,26 +36,38 @@ class Suggestion:
     example: str
 
     def row(self) -> list[str]:
-        # A doubted term stays as it is until someone answers.
-        keep = "yes" if self.reason == NEW else "?"
+        keep = (
+            "yes" if self.reason == NEW and self.count >= _SURE_COUNT and self.confidence >= _SURE_CONFIDENCE else "?"
+        )
         return [self.term, self.type, keep, str(self.count), f"{self.confidence:.2f}", self.reason, self.example]
 
 
 def find_suggestions(corpus: Corpus, model: Model) -> list[Suggestion]:
     # With their bonus, the dictionaries' terms would confirm themselves.
-    sample = tag_sample(corpus, replace(model, decoding=replace(model.decoding, bonus=0)), _TOKENS)
-    examples, terms = sample.examples, model.labeller.dictionary
-    new = [name for name in mining.mine(examples, sample.found, least=1) if name.name not in terms]
-    new.sort(key=lambda name: -name.confidence * (name.count + 1) / (name.count + 1.5))
+    decoding = replace(model.decoding, bonus=0, outside_penalty=0, keeps_listed=False)
+    sample, dictionary = tag_sample(corpus, replace(model, decoding=decoding), _TOKENS), model.labeller.dictionary
+    examples = replace(sample.examples, rejected=dictionary.rejected_terms)
+    new = mining.ranked(mining.mine(examples, sample.found, least=1))
+    new = list(compress(new, dictionary.rows_of([name.name for name in new]) < 0))
     # The network has learnt the terms by heart, so the probe's doubts from training count too.
-    doubted = {values["name"]: mining.Name(**values) for values in model.record.get("doubted_names", [])}
+    doubted = {values["name"]: mining.RankedName(**values) for values in model.record.get("doubted_names", [])}
     doubted |= {name.name: name for name in mining.doubt(examples, sample.found)}
-    worst = sorted((doubted[term] for term in doubted if term in terms), key=lambda n: n.count * (n.confidence - 1))
+    # A model that knows only a few names of a type is no judge of them.
+    listed = Counter(
+        model.types[number]
+        for _, number in set(zip(examples.strings(examples.names), examples.names.types, strict=True))
+    )
+    worst = [
+        name
+        for name, row in zip(doubted.values(), dictionary.rows_of(list(doubted)), strict=True)
+        if row >= 0 and listed[name.type] >= _FEWEST_NAMES
+    ]
+    worst.sort(key=lambda name: name.count * (name.confidence - 1))
     return [*_shown(new, NEW, sample.found, sample, model), *_shown(worst, DOUBTED, examples.names, sample, model)]
 
 
 def _shown(
-    names: Sequence[mining.Name], reason: str, mentions: Spans, sample: TaggedSample, model: Model
+    names: Sequence[mining.RankedName], reason: str, mentions: Spans, sample: TaggedSample, model: Model
 ) -> Iterator[Suggestion]:
     """Each name as the user wrote it, in the sentence of its best mention."""
     examples = sample.examples

@@ -16,7 +16,7 @@ def test_a_name_needs_two_votes_and_half_of_its_occurrences(marked):
         "[油松]与[侧柏]", "[侧柏]和[刺槐]", "{侧柏}林", "侧柏", "[试验]一", "[试验]二", "试验三试验试验", "[油松]"
     )
     examples = marked("[油松]与侧柏", *tagged.sentences[1:-1], "[油松]")
-    assert mining.mine(examples, tagged.names) == [mining.Name("侧柏", "A", 3, 0.75)]
+    assert mining.mine(examples, tagged.names) == [mining.RankedName("侧柏", "A", 3, 0.75)]
     assert [name.name for name in mining.mine(examples, tagged.names, least=1)] == ["侧柏", "刺槐"]
 
 
@@ -29,7 +29,7 @@ def test_a_mined_name_encloses_a_match_but_cuts_none_and_leaves_imported_labels(
     examples = marked(
         "褐顶[毒蛾]", "褐顶毒[蛾类]", "褐顶[毒蛾]。", "见褐顶毒蛾", kinds=[MATCHED, MATCHED, PARTIAL, MATCHED]
     )
-    result = mining.with_mined(examples, [mining.Name("褐顶毒蛾", "B", 2, 1)])
+    result = mining.with_mined(examples, [mining.RankedName("褐顶毒蛾", "B", 2, 1)])
     assert names_of(result) == [("褐顶毒蛾", "B"), ("蛾类", "A"), ("毒蛾", "A"), ("褐顶毒蛾", "B")]
 
 
@@ -64,7 +64,7 @@ def test_complete_sentences_dispute_only_the_terms_that_they_label_otherwise(mar
 def test_a_term_is_doubted_if_most_of_its_mentions_go_untagged(marked):
     examples = marked("[防治][油松]1", "[防治][油松]2", "[防治][白蛾]3", "美国[白蛾][侧柏]")
     tagged = marked("[防治][油松]1", "防治[油松]2", "防治[白蛾]3", "[美国白蛾]侧柏")
-    assert mining.doubt(examples, tagged.names) == [mining.Name("防治", "A", 3, 0.333)]
+    assert mining.doubt(examples, tagged.names) == [mining.RankedName("防治", "A", 3, 0.333)]
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,6 @@ from weaklabel.training.loop import Fit
 from weaklabel.training.methods.probe import EncodedText, fit_probe
 from weaklabel.training.methods.recipe import Recipe
 
-_BIASES = np.arange(-2.0, 4.0)
-
 
 @dataclass(frozen=True)
 class CoverageEstimate:
@@ -44,29 +42,30 @@ def estimate_coverage(
     text: EncodedText, examples: Examples, labeller: Labeller, recipe: Recipe, stage: Callable[[str], Fit]
 ) -> CoverageEstimate:
     labelled = examples.type_counts
-    text, examples = text.head(examples, recipe.fold_tokens)
+    text, examples = text.first(examples, recipe.fold_tokens)
     names, folds, count = examples.names, _folds(examples, recipe.folds), len(examples.types)
     # A name that a rule made, such as 5%吡虫啉乳油, is far easier to find than one that the lists lack.
     is_term = labeller.dictionary.rows_of(names.strings(examples.text)) >= 0
     is_term |= np.bincount(names.types, is_term, count)[names.types] == 0
-    weights = is_term
-    recovered, unlabelled = np.zeros((2, len(_BIASES), count))
+    recovered, unlabelled = np.zeros((2, len(recipe.fold_biases), count))
     for fold in range(recipe.folds):
         hidden, fit = names[folds == fold], stage(f"Estimating coverage, fold {fold + 1}")
         log_g = np.full(count, recipe.fold_log_g)
         probe = fit_probe(text, examples.without_names(hidden), log_g, recipe.fold_steps, recipe, fit)
-        for row, bias in enumerate(_BIASES):
+        for row, bias in enumerate(recipe.fold_biases):
             found = probe.find(np.full(count, bias))
+            # A hidden term may be a piece of a longer name, so any name of its type that ends with it or later counts.
             rows = found.holding(hidden.ends - 1)
             is_found = (np.append(found.ends, 0)[rows] >= hidden.ends) & (
                 np.append(found.types, -1)[rows] == hidden.types
             )
-            recovered[row] += np.bincount(hidden.types, weights[folds == fold] * is_found, count)
+            recovered[row] += np.bincount(hidden.types, is_term[folds == fold] & is_found, count)
             unlabelled[row] += np.bincount(found.types[~names.touch(found)], minlength=count) / recipe.folds
-    recall = np.maximum.accumulate((recovered + 0.5) / (np.bincount(names.types, weights, count) + 1))
+    # Both have a row for each bias and a column for each type. The recall is smoothed with one pseudo-mention.
+    recall = np.maximum.accumulate((recovered + 0.5) / (np.bincount(names.types, is_term, count) + 1))
     missed = unlabelled / recall / np.maximum(examples.type_counts, 1)
-    # A strict probe finds too few of either kind to compare, and a lenient one mostly finds false names.
-    ratios = np.where(recall >= np.minimum(recipe.hidden_recall, recall[-1]), missed, np.inf).min(0)
+    # False names only ever add to the count, so the lowest ratio is the truest.
+    ratios = np.where(recall >= np.minimum(recipe.least_hidden_recall, recall[-1]), missed, np.inf).min(0)
     return CoverageEstimate(labelled, labelled * (1 + ratios))
 
 

@@ -7,21 +7,13 @@ from itertools import compress
 
 import numpy as np
 
-from weaklabel.io.settings import BUILTIN
-from weaklabel.lexicon.files.sources import WordList
-from weaklabel.lexicon.labeller import Labeller
-from weaklabel.lexicon.matcher import Matcher, maximum_match
-from weaklabel.text.characters import Flags, to_codes
-from weaklabel.text.lines import Text
-from weaklabel.text.normalizer import Normalizer
-from weaklabel.text.positions import to_flat, to_original
-from weaklabel.text.rewrites import RewriteTable
+from weaklabel.text.characters import Flags
 from weaklabel.text.spans import Spans
-from weaklabel.training.examples import COMPLETE, MATCHED, PARTIAL, Examples
+from weaklabel.training.examples import COMPLETE, PARTIAL, Examples
 
 
 @dataclass(frozen=True)
-class Name:
+class RankedName:
     name: str
     type: str
     count: int
@@ -30,11 +22,11 @@ class Name:
     """The sum of its scores, or of its confirmations, over the number of its occurrences."""
 
 
-def mine(examples: Examples, found: Spans, least: int = 2) -> list[Name]:
+def mine(examples: Examples, found: Spans, least: int = 2) -> list[RankedName]:
     """The unlabelled strings that were tagged at least `least` times, and in at least half of their occurrences."""
-    labelled = set(examples.strings(examples.names))
+    labelled = {*examples.strings(examples.names), *examples.rejected}
     new = [string for string in dict.fromkeys(examples.strings(found)) if string not in labelled and _is_term(string)]
-    places = _occurrences(examples, new)
+    places = examples.occurrences(new)
     terms = places.terms
     # An occurrence inside a longer name says nothing about the string.
     open_ = _cuts_no_name(examples, places) & ~found.enclose(places)
@@ -45,9 +37,14 @@ def mine(examples: Examples, found: Spans, least: int = 2) -> list[Name]:
     counts, totals = votes.sum(axis=1), np.bincount(terms[open_], minlength=len(new))
     confidences = np.bincount(terms[tagged], found.scores[rows[tagged]], len(new)) / np.maximum(totals, 1)
     return [
-        Name(new[row], examples.types[votes[row].argmax()], int(counts[row]), round(float(confidences[row]), 3))
+        RankedName(new[row], examples.types[votes[row].argmax()], int(counts[row]), round(float(confidences[row]), 3))
         for row in np.flatnonzero((counts >= least) & (2 * counts >= totals)).tolist()
     ]
+
+
+def ranked(names: Sequence[RankedName]) -> list[RankedName]:
+    """The surest first. The confidence of a rare name is discounted."""
+    return sorted(names, key=lambda name: -name.confidence * (name.count + 1) / (name.count + 1.5))
 
 
 def rejoin(examples: Examples, found: Spans) -> Spans:
@@ -71,45 +68,28 @@ def rejoin(examples: Examples, found: Spans) -> Spans:
     return replace(found, ends=ends)[kept]
 
 
-def doubt(examples: Examples, found: Spans) -> list[Name]:
+def doubt(examples: Examples, found: Spans) -> list[RankedName]:
     """The labelled names that were tagged, with their type or inside a longer name, in under half their mentions."""
     names = examples.names
     same = np.append(found.types, -1)[found.rows_of(names)] == names.types
     mentions = list(zip(examples.strings(names), names.types.tolist(), strict=True))
     confirmed = Counter(compress(mentions, same | found.enclose(names)))
     return [
-        Name(string, examples.types[number], count, round(confirmed[string, number] / count, 3))
+        RankedName(string, examples.types[number], count, round(confirmed[string, number] / count, 3))
         for (string, number), count in Counter(mentions).items()
         if count > max(2 * confirmed[string, number], 1)
     ]
 
 
-def with_mined(examples: Examples, names: Sequence[Name], labeller: Labeller | None = None) -> Examples:
+def with_mined(examples: Examples, names: Sequence[RankedName]) -> Examples:
     """With the names labelled wherever they lie in unknown text or enclose a dictionary match."""
-    places = _occurrences(examples, [name.name for name in names], chosen=True)
+    places = examples.occurrences([name.name for name in names], chosen=True)
     places = replace(
         places, types=np.array([examples.types.index(name.type) for name in names], np.int64)[places.terms]
     )
     yields = examples.unknown | examples.names[_is_weak(examples)].cover(len(examples.text))
     firm = np.append(0, np.cumsum(~yields))
-    if labeller:
-        places = _labelled_anew(examples, places, labeller)
     return examples.with_names(places[_cuts_no_name(examples, places) & (firm[places.starts] == firm[places.ends])])
-
-
-def _labelled_anew(examples: Examples, mined: Spans, labeller: Labeller) -> Spans:
-    """The mentions that are new once the mined names are terms too, with plurals, abbreviations and rules."""
-    names = WordList.by_majority("mined", mined.strings(examples.text), [examples.types[n] for n in mined.types])
-    lists = labeller.dictionary.word_lists if (examples.kinds == MATCHED).any() else []
-    wider = Labeller(
-        Normalizer(RewriteTable()), [*lists, replace(names, name=BUILTIN)], labeller.rules, more_types=examples.types
-    )
-    text = wider.normalizer(examples.sentences)
-    found = to_original(wider.label(text).mentions, text)
-    found = to_flat(found, Spans(text.original_bounds[:-1], text.original_bounds[1:] - 1))
-    numbers = np.array([examples.types.index(name) if name in examples.types else -1 for name in wider.types])
-    found = replace(found, types=numbers[found.types])
-    return found[(found.types >= 0) & (examples.names.rows_of(found) < 0) & ~examples.names.enclose(found)]
 
 
 def with_enclosing(examples: Examples, found: Spans) -> Examples:
@@ -127,7 +107,7 @@ def labelled_share(examples: Examples) -> float:
     """Given one labelled mention of a name, the chance that another is labelled: near 1 for dictionary matches."""
     # Shorter strings are too often ordinary words as well.
     strings = [string for string in dict.fromkeys(examples.strings(examples.names)) if _is_term(string, 3)]
-    places = _occurrences(examples, strings, chosen=True)
+    places = examples.occurrences(strings, chosen=True)
     starts, ends, terms = places.starts, places.ends, places.terms
     labelled = examples.names.rows_of(places) >= 0
     unknown = np.append(0, np.cumsum(examples.unknown))
@@ -148,7 +128,7 @@ def disputed(examples: Examples) -> Flags:
     types = {string: kind for string, kind, match in zip(strings, names.types.tolist(), weak, strict=True) if match}
     terms = [string for string in types if _is_term(string, 1)]
     judges = examples[np.flatnonzero(examples.kinds == COMPLETE)]
-    places = _occurrences(judges, terms, chosen=True)
+    places = judges.occurrences(terms, chosen=True)
     which = places.terms
     rows = judges.names.rows_of(places)
     agrees = np.append(judges.names.types, -1)[rows] == np.array([types[term] for term in terms], np.int64)[which]
@@ -173,14 +153,6 @@ def _is_weak(examples: Examples) -> Flags:
 
 def _is_term(string: str, shortest: int = 2) -> bool:
     return len(string) >= shortest and string == string.strip() and "\n" not in string
-
-
-def _occurrences(examples: Examples, terms: Sequence[str], chosen: bool = False) -> Spans:
-    """Every occurrence of the terms, or those `chosen` by maximum matching."""
-    text, matcher = Text(to_codes("\n".join([*examples.sentences, ""]))).lowered, Matcher(terms, literal=True)
-    matches = maximum_match(matcher.occurrences(text))[0] if chosen else matcher.occurrences(text)
-    starts = examples.starts + np.arange(len(examples))
-    return to_flat(matches, Spans(starts, starts + examples.lengths))
 
 
 def _cuts_no_name(examples: Examples, spans: Spans) -> Flags:

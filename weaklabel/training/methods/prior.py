@@ -2,26 +2,29 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 import numpy as np
 import torch
 
 from weaklabel.lattice.labels import LabelSet
-from weaklabel.lexicon.labeller import Labeller
 from weaklabel.model.decoding import Decoding
+from weaklabel.model.networks.bilstm import BILSTM
 from weaklabel.model.networks.token_network import TokenNetwork
 from weaklabel.model.tagger import Tagger
+from weaklabel.progress import log
 from weaklabel.text.characters import Floats
+from weaklabel.training.augmentation import augmented, batch_size
 from weaklabel.training.encoders import load_encoder
 from weaklabel.training.examples import COMPLETE, MATCHED, Examples
 from weaklabel.training.loop import Fit, Objective, Schedule
 from weaklabel.training.methods import mining
 from weaklabel.training.methods.coverage import CoverageEstimate, estimate_coverage
+from weaklabel.training.methods.mining import RankedName
 from weaklabel.training.methods.probe import EncodedText, Probe, fit_probe
 from weaklabel.training.methods.recipe import RECIPE, Recipe
-from weaklabel.training.methods.token_lattice import allowed_tags, opened, repetition_weights, start_log_g
+from weaklabel.training.methods.token_lattice import build_objective, start_weights, strict_lattice
 from weaklabel.training.run import TrainingRun
 
 
@@ -29,98 +32,128 @@ from weaklabel.training.run import TrainingRun
 class MinedLabels:
     examples: Examples
     """With the mined names labelled."""
-    names: list[mining.Name]
+    names: list[RankedName]
     probe: Probe
     """The last one fitted."""
     log_g: Floats
-    """For each type, that of a start that is still unlabelled."""
+    """For each type, that of an entity that starts at a token that is still unlabelled."""
 
 
 def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
-    share = mining.labelled_share(run.examples[np.flatnonzero(run.examples.kinds != COMPLETE)])
-    at_random = share < recipe.random_below
-    # Labels that are missing at random were made one by one, so one mention says nothing against another.
-    disputed = run.examples.names[mining.disputed(run.examples) & (not at_random)]
-    examples = run.examples.without_names(disputed)
-    labels = LabelSet(examples.types, "BIES")
-    run.decoding = Decoding(
-        recipe.match_bonus,
-        tuple(dict.fromkeys(run.examples.strings(disputed))),
-        temperature=recipe.temperature,
-        outside_penalty=recipe.outside_penalty,
-        keeps_listed=bool((examples.kinds == MATCHED).any()),
-    )
-
-    network = TokenNetwork(load_encoder(run.encoder), labels.tags).to(run.device)
+    examples, missing_at_random = _checked_labels(run, recipe)
+    if run.encoder == BILSTM:
+        return _train_bilstm(run, examples, missing_at_random, recipe)
+    network = TokenNetwork(load_encoder(run.encoder), LabelSet(examples.types, "BIES").tags).to(run.device)
     text = EncodedText.of(network, examples.sentences)
 
     def stage(name: str) -> Fit:
         return partial(run.fit, name)
 
-    if at_random or not examples.unknown.any():
-        log_g = np.full(len(labels.types), math.log(max(1 - share, 0.01)))
+    if missing_at_random is not None:
+        log_g = np.full(len(examples.types), math.log(missing_at_random))
         probe = fit_probe(text, examples, log_g, recipe.probe_steps, recipe, stage("Linear probe"))
         mined = MinedLabels(examples, [], probe, log_g)
-    else:
-        coverage = estimate_coverage(text, examples, run.labeller, recipe, stage)
-        run.record["coverage"] = dict(zip(labels.types, coverage.by_type.round(2).tolist(), strict=True)) | {
-            "all": round(coverage.overall, 2)
-        }
-        mined = mine_names(text, examples, coverage, run.labeller, recipe, stage)
-        run.record["new_names"] = list(map(asdict, mined.names))
-    return fine_tune(run, network, text, mined, recipe)
+        return fine_tune(run, network, text, mined, recipe.tuning_tokens_at_random, recipe)
+
+    coverage = estimate_coverage(text, examples, run.labeller, recipe, stage)
+    mined = mine_names(text, examples, coverage, recipe, stage)
+    _record(run, examples, coverage, mined)
+    # The more the lists cover, the likelier that a name they lack is none.
+    biases = recipe.new_name_bias + np.log(np.maximum(1 - coverage.by_type, recipe.least_missed))
+    run.decoding = replace(run.decoding, type_biases=tuple(biases.round(3).tolist()))
+    return fine_tune(run, network, text, mined, recipe.tuning_tokens, recipe)
 
 
 def mine_names(
-    text: EncodedText,
-    examples: Examples,
-    coverage: CoverageEstimate,
-    labeller: Labeller,
-    recipe: Recipe,
-    stage: Callable[[str], Fit],
+    text: EncodedText, examples: Examples, coverage: CoverageEstimate, recipe: Recipe, stage: Callable[[str], Fit]
 ) -> MinedLabels:
     """Label the names that a probe keeps finding, and fit it again. Each round starts from the original labels."""
 
     def log_g(labelled: Examples) -> Floats:
         return recipe.g_exponent * np.log(np.maximum(coverage.missing(labelled), recipe.least_missing))
 
-    enriched, names = examples, []
+    enriched = examples
     for number in range(1, recipe.mining_rounds + 1):
         probe = fit_probe(text, enriched, log_g(enriched), recipe.probe_steps, recipe, stage(f"Mining, round {number}"))
-        found = probe.find()
-        found = mining.rejoin(examples, found) if recipe.rejoin else found
-        names = [name for name in mining.mine(examples, found) if name.confidence >= recipe.least_score]
-        if recipe.cap:
-            room = recipe.cap * (coverage.mentions - coverage.labelled)
-            kept = []
-            for name in sorted(names, key=lambda name: -name.confidence):
-                if room[examples.types.index(name.type)] > 0:
-                    kept.append(name)
-                    room[examples.types.index(name.type)] -= name.count
-            names = kept
-        enriched = mining.with_mined(examples, names, labeller if recipe.relabel else None)
-        enriched = mining.with_enclosing(enriched, found) if recipe.enclosing else enriched
+        found = mining.rejoin(examples, probe.find()) if recipe.rejoin else probe.find()
+        names = [name for name in mining.mine(examples, found) if name.confidence >= recipe.least_confidence]
+        enriched = mining.with_enclosing(mining.with_mined(examples, names), found)
     return MinedLabels(enriched, names, probe, log_g(enriched))
 
 
-def fine_tune(run: TrainingRun, network: TokenNetwork, text: EncodedText, mined: MinedLabels, recipe: Recipe) -> Tagger:
-    """Train the encoder's upper half, starting from the probe as the head."""
+def fine_tune(
+    run: TrainingRun, network: TokenNetwork, text: EncodedText, mined: MinedLabels, budget: int, recipe: Recipe
+) -> Tagger:
+    """Train the encoder's upper half on `budget` tokens, with the probe as the first head."""
     examples, tokens, probe = mined.examples, text.tokens, mined.probe.tagger
     tagger = Tagger(network, probe.labels)
     tagger.crf.load_state_dict(probe.crf.state_dict())
     network.head.load_state_dict(dict(probe.network.named_parameters()), strict=False)
-    if not recipe.tuning_tokens:
+    if not budget:
         return tagger
     network.encoder.freeze_lower_half()
-    allowed = allowed_tags(examples, tokens, probe.labels)
-    log_g = start_log_g(examples, tokens, probe.labels, mined.log_g)
+    objective = build_objective(examples, tokens, probe.labels, mined.log_g, recipe)
+    log_marginals = mined.probe.marginals(strict_lattice(examples, tokens, probe.labels)).clamp(min=1e-6).log()
     unknown = torch.from_numpy(examples.unknown[examples.at(tokens), None])
-    log_g += recipe.marginal_weight * mined.probe.marginals(allowed).clamp(min=1e-6).log() * unknown
-    weights = repetition_weights(examples, tokens, recipe) if recipe.tuning_weights else None
-    if recipe.open_tuning:
-        allowed, log_g = opened(examples, tokens, probe.labels, allowed, log_g, recipe)
-    epochs = min(recipe.tuning_tokens / len(tokens), recipe.tuning_passes)
-    batch = max(round(recipe.tuning_batch / tokens.counts.mean()), 1)
-    schedule = Schedule(epochs, batch, recipe.head_rate, recipe.encoder_rate, anneal=True)
-    run.fit("Fine-tuning", tagger, text.items, tokens.counts, Objective(allowed, log_g, weights), schedule)
+    objective.add_log_g(recipe.marginal_weight * log_marginals * unknown)
+    epochs, batch = (
+        min(budget / len(tokens), recipe.tuning_passes),
+        batch_size(tokens.counts, recipe.tuning_batch_tokens),
+    )
+    schedule = Schedule(epochs, batch, recipe.head_rate, recipe.encoder_rate, anneal=True, rows=examples.one_pass())
+    run.fit("Fine-tuning", tagger, text.items, tokens.counts, objective, schedule)
+    return tagger
+
+
+def _checked_labels(run: TrainingRun, recipe: Recipe) -> tuple[Examples, float | None]:
+    """The examples to learn from, and the share of mentions that they miss at random: None if they miss whole names."""
+    share = mining.labelled_share(run.examples[np.flatnonzero(run.examples.kinds != COMPLETE)])
+    at_random = share < recipe.random_below
+    # Labels that are missing at random were made one by one, so one mention says nothing against another.
+    disputed = run.examples.names[mining.disputed(run.examples) & (not at_random)]
+    examples = replace(run.examples.without_names(disputed), rejected=run.labeller.dictionary.rejected_terms)
+    run.decoding = Decoding(
+        recipe.match_bonus,
+        distrusted=tuple(dict.fromkeys(run.examples.strings(disputed))),
+        outside_penalty=recipe.outside_penalty,
+        keeps_listed=bool((examples.kinds == MATCHED).any()),
+    )
+    if not examples.unknown.any():
+        log.info("The labels are complete.")
+        return examples, 1.0
+    if at_random:
+        log.info("The labels miss about %.0f%% of the mentions, at random.", 100 * (1 - share))
+    return examples, 1 - share if at_random else None
+
+
+def _record(run: TrainingRun, examples: Examples, coverage: CoverageEstimate, mined: MinedLabels) -> None:
+    by_type = dict(zip(examples.types, coverage.by_type.round(2).tolist(), strict=True))
+    shown = ", ".join(f"{name} {share:.0%}" for name, share in by_type.items())
+    log.info("The labels seem to cover %.0f%% of the text's mentions (%s).", 100 * coverage.overall, shown)
+    # Names are mined in lower case, and reported as the text first has them.
+    mentions = mined.examples.names[np.arange(len(mined.examples.names))[::-1]]
+    written = dict(zip(mined.examples.strings(mentions), mentions.strings(examples.text), strict=True))
+    names = [replace(name, name=written[name.name]) for name in mining.ranked(mined.names) if name.name in written]
+    some = f", such as {', '.join(name.name for name in names[:8])}" if names else ""
+    log.info("Added %s names that recur%s.", f"{len(names):,}", some)
+    run.record["coverage"] = by_type | {"all": round(coverage.overall, 2)}
+    run.record["new_names"] = list(map(asdict, names))
+    run.record["doubted_names"] = list(map(asdict, mining.doubt(examples, mined.probe.find())))
+
+
+def _train_bilstm(run: TrainingRun, examples: Examples, missing_at_random: float | None, recipe: Recipe) -> Tagger:
+    labels = LabelSet(examples.types, "BIES")
+    tagger = run.new_tagger(labels)
+    text = augmented(
+        examples, run.labeller, recipe.bilstm_tokens, recipe.bilstm_passes, recipe.bilstm_swapped, run.seed
+    )
+    tokens = tagger.network.tokens(text.sentences)
+    start = recipe.bilstm_log_g if missing_at_random is None else math.log(missing_at_random)
+    log_g = start_weights(text, tokens, labels, np.full(len(labels.types), start))
+    log_g[:, 1:] += recipe.bilstm_length_log_g * torch.from_numpy(text.unknown)[:, None]
+    schedule = Schedule(1, batch_size(tokens.counts), recipe.bilstm_rate, anneal=True)
+    objective = Objective(strict_lattice(text, tokens, labels), log_g)
+    run.fit("Training", tagger, tagger.network.prepare(text.sentences), tokens.counts, objective, schedule)
+    biases = (recipe.bilstm_entity_bias,) * len(labels.types)
+    run.decoding = replace(run.decoding, type_biases=biases, temperature=recipe.bilstm_temperature)
     return tagger

@@ -21,9 +21,9 @@ from weaklabel.text.spans import Spans
 from weaklabel.text.tokens import Tokens
 from weaklabel.training.examples import Examples
 from weaklabel.training.frozen_states import frozen_states
-from weaklabel.training.loop import Fit, Objective, Schedule
+from weaklabel.training.loop import Fit, Schedule
 from weaklabel.training.methods.recipe import Recipe
-from weaklabel.training.methods.token_lattice import allowed_tags, opened, repetition_weights, start_log_g
+from weaklabel.training.methods.token_lattice import build_objective
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class EncodedText:
                 )
         return cls(tokens, states, items)
 
-    def head(self, examples: Examples, count: int) -> "tuple[EncodedText, Examples]":
+    def first(self, examples: Examples, count: int) -> "tuple[EncodedText, Examples]":
         """The first sentences, up to about this many tokens, and their examples."""
         rows = min(int(np.searchsorted(np.cumsum(self.tokens.counts), count)) + 1, len(self.states))
         first = examples[np.arange(rows)]
@@ -96,11 +96,8 @@ def fit_probe(text: EncodedText, examples: Examples, log_g: Floats, steps: int, 
     """`log_g` holds, for each type, that of an unlabelled start."""
     tokens, labels = text.tokens, LabelSet(examples.types, "BIES")
     tagger = Tagger(TokenHead(text.states[0].shape[1], labels.tags), labels)
-    lattice = allowed_tags(examples, tokens, labels), start_log_g(examples, tokens, labels, log_g)
-    objective = Objective(
-        *opened(examples, tokens, labels, *lattice, recipe), repetition_weights(examples, tokens, recipe)
-    )
-    batch = min(max(round(recipe.probe_batch / tokens.counts.mean()), 1), len(examples))
+    objective = build_objective(examples, tokens, labels, log_g, recipe)
+    batch = min(max(round(recipe.probe_batch_tokens / tokens.counts.mean()), 1), len(examples))
     epochs = steps / math.ceil(len(examples) / batch)
     schedule = Schedule(
         epochs, batch, recipe.probe_rate, bias_rate=recipe.probe_bias_rate, decay=recipe.probe_decay, anneal=True

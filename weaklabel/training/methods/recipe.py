@@ -1,4 +1,4 @@
-"""Every constant of the default method. One set serves all corpora; the accuracy benchmark varies it for ablations."""
+"""Every constant of the default method. One set serves all corpora, and the accuracy benchmark varies it."""
 
 from dataclasses import dataclass
 
@@ -10,45 +10,69 @@ class Recipe:
     random_below: float = 0.75
     """If a labelled name's other mentions are labelled less often than this, labels are missing at random."""
 
+    # The lattice and the gradient weights.
+    longer_name_log_g: float = -2.0
+    """For each tag that reads a match as part of a longer name, or as another type."""
+    rejected_log_g: float = -3.0
+    """For an entity that starts where a rejected string does."""
+    mention_exponent: float = -0.5
+    """A labelled mention weighs its name's count to this power."""
+    frequent_count: float = 5
+    frequent_exponent: float = 0.3
+    """An unlabelled token that occurs more than `frequent_count` times weighs that ratio to this power."""
+
+    # The linear probe.
     probe_steps: int = 250
-    probe_batch: int = 1500
+    probe_batch_tokens: int = 1500
     probe_rate: float = 1e-3
     probe_bias_rate: float = 2e-2
     probe_decay: float = 40
-    mention_exponent: float = -0.5
-    frequent_count: float = 5
-    frequent_exponent: float = 0.3
 
+    # The estimate of coverage.
     folds: int = 3
+    fold_tokens: int = 150_000
     fold_steps: int = 150
     fold_log_g: float = -0.15
-    fold_tokens: int = 150_000
-    hidden_recall: float = 0.35
+    fold_biases: tuple[float, ...] = (-2, -1, 0, 1, 2, 3)
+    least_hidden_recall: float = 0.35
+    """A bias at which the probe finds fewer of the hidden mentions than this says too little."""
 
+    # Mining.
     mining_rounds: int = 5
     g_exponent: float = 0.6
     least_missing: float = 0.1
-    least_score: float = 0.5
-    relabel: bool = True
+    """G at an unlabelled start is the share of mentions still missing, but at least this, to `g_exponent`."""
+    least_confidence: float = 0.5
     rejoin: bool = True
-    enclosing: bool = True
 
-    tuning_tokens: int = 120_000
+    # Fine-tuning.
+    tuning_tokens: int = 100_000
+    tuning_tokens_at_random: int = 300_000
+    """Labels that are complete, or missing at random, repay longer training."""
     tuning_passes: float = 4
-    tuning_batch: int = 512
+    tuning_batch_tokens: int = 512
     head_rate: float = 3e-4
     encoder_rate: float = 1e-4
-    marginal_weight: float = 0.3
-    swapped: float = 0.0
-    tuning_weights: bool = False
+    marginal_weight: float = 0.4
+    """The probe's log marginals times this are added to log G."""
 
-    match_bonus: float = 1.0
+    # Decoding.
+    match_bonus: float = 2.0
     outside_penalty: float = 3.0
-    open_log_g: float = -1.5
-    open_tuning: bool = False
-    cap: float = 0
-    count_share: float = 0
-    temperature: float = 1.0
+    new_name_bias: float = 0.5
+    """Plus the log of the share of a type's mentions that the labels miss, this is the bias of its unlisted names."""
+    least_missed: float = 0.02
+
+    # A BiLSTM has no pretrained states to probe, so it gets a constant G and augmentation instead.
+    bilstm_log_g: float = -0.5
+    bilstm_length_log_g: float = -0.1
+    """For each unlabelled character in an entity. An untrained network would otherwise tag whole clauses."""
+    bilstm_tokens: int = 2_000_000
+    bilstm_passes: int = 30
+    bilstm_swapped: float = 0.3
+    bilstm_rate: float = 3e-3
+    bilstm_entity_bias: float = -1.0
+    bilstm_temperature: float = 2.0
 
 
 RECIPE = Recipe()

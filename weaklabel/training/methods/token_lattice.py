@@ -9,13 +9,32 @@ from weaklabel.text.characters import CharacterSet, Floats, Ints, lookup, ranges
 from weaklabel.text.fingerprints import fingerprints
 from weaklabel.text.tokens import Tokens, is_word_character
 from weaklabel.training.examples import COMPLETE, Examples
+from weaklabel.training.loop import Objective
 from weaklabel.training.methods.recipe import Recipe
 
 _is_clause_mark = CharacterSet(lambda character: character in ',。;:!?、《》【】()[]"“”\n')
 
 
-def allowed_tags(examples: Examples, tokens: Tokens, labels: LabelSet) -> Tensor:
-    """The lattices, narrowed: a labelled name ends where its label does, and no other holds a clause mark."""
+def build_objective(
+    examples: Examples, tokens: Tokens, labels: LabelSet, start_log_g: Floats, recipe: Recipe
+) -> Objective:
+    """`start_log_g` holds, for each type, log G of an entity that starts at an unlabelled token."""
+    allowed, log_g = strict_lattice(examples, tokens, labels), start_weights(examples, tokens, labels, start_log_g)
+    rejected = tokens.from_flat(examples.occurrences(examples.rejected)).starts
+    rejected = rejected[examples.unknown[examples.at(tokens)[rejected]]]
+    log_g[torch.from_numpy(rejected)] = recipe.rejected_log_g * torch.from_numpy(opens(labels.tags))
+
+    # A match is often a piece of a longer name, as 玉米螟 is of 亚洲玉米螟. At a price, it may be read as one.
+    names = tokens.from_flat(examples.names[examples.kinds_at(examples.names.starts) != COMPLETE])
+    wider, following = allowed.clone(), torch.from_numpy(names.ends[names.ends < len(tokens)])
+    wider[torch.from_numpy(ranges(names.starts, names.ends)), 1:] = True
+    wider[following, 1:] |= allowed[following, 1:].any(1, keepdim=True)
+    log_g += torch.where(wider & ~allowed, recipe.longer_name_log_g, 0)
+    return Objective(wider, log_g, _repetition_weights(examples, tokens, recipe))
+
+
+def strict_lattice(examples: Examples, tokens: Tokens, labels: LabelSet) -> Tensor:
+    """The allowed tags if a labelled name ends where its label does, and no other name holds a clause mark."""
     allowed, codes = examples.allowed_closed(labels, tokens), to_codes(examples.text)
     word = is_word_character(codes)
     marks = _is_clause_mark(codes) & ~(np.roll(word, 1) & np.roll(word, -1))  # 2,4-D holds one.
@@ -23,13 +42,13 @@ def allowed_tags(examples: Examples, tokens: Tokens, labels: LabelSet) -> Tensor
     return allowed
 
 
-def start_log_g(examples: Examples, tokens: Tokens, labels: LabelSet, by_type: Floats) -> Tensor:
+def start_weights(examples: Examples, tokens: Tokens, labels: LabelSet, by_type: Floats) -> Tensor:
     """A log G that is `by_type` at each unlabelled start of an entity, and 0 elsewhere."""
     by_tag = (by_type[labels.tag_types] * opens(labels.tags)).astype(np.float32)
     return torch.from_numpy(examples.unknown[examples.at(tokens), None] * by_tag)
 
 
-def repetition_weights(examples: Examples, tokens: Tokens, recipe: Recipe) -> Tensor:
+def _repetition_weights(examples: Examples, tokens: Tokens, recipe: Recipe) -> Tensor:
     """Gradient weights that count names more than mentions.
 
     Without them, a few frequent names are all that a model learns, and a frequent unlisted name is learnt as O.
@@ -38,27 +57,14 @@ def repetition_weights(examples: Examples, tokens: Tokens, recipe: Recipe) -> Te
     words = np.flatnonzero(is_word_character(codes[tokens.spans.starts]))
     keys = codes[tokens.spans.starts] << 21 | lookup(codes, tokens.spans.ends)
     keys[words] = fingerprints(tokens.spans[words].strings(examples.lowered))
-    weights = np.minimum(recipe.frequent_count / occurrence_counts(keys), 1) ** recipe.frequent_exponent
+    weights = np.minimum(recipe.frequent_count / _counts(keys), 1) ** recipe.frequent_exponent
     if names := tokens.from_flat(examples.names):
-        by_mention = occurrence_counts(fingerprints(examples.strings(examples.names))) ** recipe.mention_exponent
+        by_mention = _counts(fingerprints(examples.strings(examples.names))) ** recipe.mention_exponent
         weights[ranges(names.starts, names.ends)] = np.repeat(by_mention / by_mention.mean(), names.lengths)
     return torch.from_numpy(weights.astype(np.float32))
 
 
-def occurrence_counts(keys: Ints) -> Floats:
+def _counts(keys: Ints) -> Floats:
     """How often each key occurs among them all."""
     _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
     return counts[inverse].astype(float)
-
-
-def opened(
-    examples: Examples, tokens: Tokens, labels: LabelSet, allowed: Tensor, log_g: Tensor, recipe: Recipe
-) -> tuple[Tensor, Tensor]:
-    if not recipe.open_log_g:
-        return allowed, log_g
-    names = tokens.from_flat(examples.names[examples.kinds_at(examples.names.starts) != COMPLETE])
-    wider = allowed.clone()
-    wider[torch.from_numpy(ranges(names.starts, names.ends)), 1:] = True
-    after = torch.from_numpy(names.ends[names.ends < len(tokens)])
-    wider[after, 1:] |= allowed[after, 1:].any(1, keepdim=True)
-    return wider, log_g + recipe.open_log_g * (wider & ~allowed)
