@@ -4,6 +4,7 @@ import io
 import json
 import random
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -130,3 +131,45 @@ def test_damaged_bytes_give_a_result_or_a_message(tmp_path, name):
             assert name in str(error)
             refusals += 1
     assert refusals
+
+
+def test_files_that_share_a_name_get_short_distinct_ids(tmp_path):
+    paths = [tmp_path / folder / "a.txt" for folder in ["2023", "x/2024", "y/2024"]]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.write_text("水稻", "utf-8")
+    assert [row["id"] for row in read(*paths)] == ["2023/a.txt:1", "2024/a.txt:1", "2024/a.txt#2:1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "column"),
+    [
+        ("a.csv", "题名,摘要,正文\n甲,乙,丙\n", None),
+        ("a.jsonl", '{"abstract": "a", "full_text": "b"}', None),
+        ("a.txt", "1\t油松\t这里有侧柏。\n", "sentence"),
+    ],
+)
+def test_doubt_about_the_text_column_is_refused(tmp_path, name, text, column):
+    (path := tmp_path / name).write_text(text, "utf-8")
+    with pytest.raises(UserError, match="--text-column"):
+        read(path, text_column=column)
+
+
+def test_rows_above_the_header_of_a_joined_file(tmp_path):
+    (path := tmp_path / "a.txt").write_text("摘要汇总\n1,水稻\nid,text\n2,小麦\n", "utf-8")
+    assert read(path) == [{"id": "1", "text": "水稻"}, {"id": "2", "text": "小麦"}]
+
+
+def test_a_formula_with_no_value_is_no_empty_document(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["text", "length"], ["水稻", "=LEN(A2)"], ["=A2", 2]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(UserError, match=r"line 3: .*formula"):
+        read(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("text", ["LC50<LD50，且比值>5", "a<b and c>d", "P<0.05", "x<y>z"])
+def test_comparisons_in_a_web_page_named_xls(tmp_path, text):
+    (path := tmp_path / "a.xls").write_text(f"<table><tr><td nowrap>text<tr><td><b>见</b>{text}</td></table>", "utf-8")
+    assert [row["text"] for row in read(path)] == [f"见{text}"]

@@ -81,3 +81,15 @@ def test_mistakes(tmp_path, name, encoding, message):
     (tmp_path / "a.txt").write_text("a")
     with pytest.raises(UserError, match=message):
         read_text(tmp_path / name, encoding)
+
+
+def test_windows_1252(tmp_path):
+    text = "The beetle’s larvae – “grubs” – were found near a café at 25°C.\n"
+    (path := tmp_path / "a.txt").write_text(text, "cp1252")
+    assert read_text(path) == text
+
+
+def test_a_little_chinese_is_not_taken_for_windows_1252(tmp_path):
+    (path := tmp_path / "a.txt").write_text("褐飞虱\tPEST\n" + "brown planthopper\tPEST\nrice\tPLANT\n" * 20, "gbk")
+    with pytest.raises(UserError, match="--encoding gb18030"):
+        read_text(path)

@@ -1,6 +1,8 @@
 """`dict build`: raw word lists in, one clean dictionary out."""
 
+import os
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from weaklabel.errors import UserError
@@ -10,11 +12,13 @@ from weaklabel.io.table_writing import write_rows
 from weaklabel.io.tables import TABLE_FORMATS
 from weaklabel.lexicon.building import BuiltDictionary, Dropped, Term, clean_names, merge_names
 from weaklabel.lexicon.files.sources import Dictionaries, DictionaryFile, dictionary_files
+from weaklabel.lexicon.types import REJECTED
 from weaklabel.progress import log
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.rewrites import DEFAULT_REWRITES
 
-_FORMATS = (".txt", ".dic", ".dict", *TABLE_FORMATS)
+_FORMATS = (".txt", ".dic", ".dict", ".jsonl", *TABLE_FORMATS)
+_OUTPUT_FORMATS = ("", ".tsv", ".csv", ".xlsx", ".txt", ".dic", ".dict", ".tab")
 
 
 def build_dictionary(
@@ -34,6 +38,7 @@ def build_dictionary(
     dropped. Of the spellings that normalise alike, the first is kept.
     """
     files = [file for given in dictionary_files(lists) for file in _files(given)]
+    output, dropped_output = _checked(output), _checked(dropped_output)
     if output is not None and dropped_output is not None and Path(output).resolve() == Path(dropped_output).resolve():
         raise UserError("the dictionary and the dropped names need two files. Choose another name.", output)
     dropped: list[Dropped] = []
@@ -49,11 +54,26 @@ def build_dictionary(
     if dropped_output is not None:
         write_rows(dropped_output, [Dropped._fields, *((*row[:3], str(row.line)) for row in dropped)], inputs)
     if output is not None:
-        write_rows(output, [Term._fields, *terms], inputs)
-    types = ", ".join(f"{name} {count:,}" for name, count in Counter(term.type for term in terms).most_common(20))
+        write_rows(output, _table(terms), inputs)
+    counts = Counter("rejected" if term.type == REJECTED else term.type for term in terms)
+    types = ", ".join(f"{name} {count:,}" for name, count in counts.most_common(20))
     aliases = sum(bool(term.canonical) for term in terms)
     log.info("Kept %s terms (%s), of which %s are aliases.", f"{len(terms):,}", types, f"{aliases:,}")
     return BuiltDictionary(terms, dropped)
+
+
+def _checked(output: PathLike | None) -> str | None:
+    if output is not None and Path(output).suffix.lower() not in _OUTPUT_FORMATS:
+        raise UserError("a word list is not written in this format. Name a .tsv, .csv or .xlsx file.", output)
+    return None if output is None else os.fspath(output)
+
+
+def _table(terms: list[Term]) -> list[Sequence[str]]:
+    """The header and the rows. There is a `keep` column only if it is needed to carry a rejection."""
+    if all(term.type != REJECTED for term in terms):
+        return [Term._fields, *terms]
+    rows = [(*term._replace(type=""), "no") if term.type == REJECTED else (*term, "") for term in terms]
+    return [(*Term._fields, "keep"), *rows]
 
 
 def _files(given: DictionaryFile) -> list[DictionaryFile]:

@@ -11,7 +11,7 @@ from weaklabel.io.settings import BUILTIN
 from weaklabel.lexicon.files.entries import Entry
 from weaklabel.lexicon.files.raw_names import RAW_LINE
 from weaklabel.lexicon.files.sources import Dictionaries, dictionary_files
-from weaklabel.lexicon.types import BLOCKED
+from weaklabel.lexicon.types import BLOCKED, REJECTED
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.rewrites import DEFAULT_REWRITES
 
@@ -54,6 +54,8 @@ def check_dictionaries(
     known = {(entry.term, entry.type) for file in dictionary_files(None) for entry in file.entries()}
     findings = []
     for key, group in groups.items():
+        if any(entry.type == REJECTED for _, entry in group):  # The user has dealt with it.
+            continue
         file, entry = group[0]
         faults = list(_disagreement(group)) if len(group) > 1 else []
         if all(other.type != BLOCKED for _, other in group):

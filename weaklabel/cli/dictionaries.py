@@ -1,4 +1,4 @@
-"""`dict build` and `dict check`."""
+"""`dict build`, `dict check` and `dict export`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import weaklabel
-from weaklabel.cli.options import FORESTRY, AsJson, Dictionaries, Encoding, Rewrites
+from weaklabel.cli.options import FORESTRY, MODEL, AsJson, Dictionaries, Encoding, ModelFolder, OptionalOutput, Rewrites
 from weaklabel.cli.printing import print_json, print_table
 
-app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Build and check dictionaries.")
+app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Build, check and export dictionaries.")
 
 _ROWS_SHOWN = 30
 
@@ -65,3 +65,9 @@ def check(
             shown = f" The first {_ROWS_SHOWN} are shown, and --json lists all." if len(rows) > _ROWS_SHOWN else ""
             print(f"{kind.capitalize()}: {len(rows):,}. {advice}{shown}")
             print_table(["Term", "Type", "File", "Line", "Detail"], rows[:_ROWS_SHOWN])
+
+
+@app.command()
+def export(model: ModelFolder = MODEL, output: OptionalOutput = None) -> None:
+    """Write a model's word lists, and the names that training added, as one dictionary."""
+    weaklabel.export_dictionary(model, output or "-")  # type: ignore[attr-defined, unused-ignore]

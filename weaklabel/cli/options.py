@@ -12,7 +12,9 @@ Sources = Annotated[
 ]
 TextColumn = Annotated[str | None, Option(help="The column that holds the text, if it is not named `text`.")]
 Unit = Annotated[str, Option(help="What one document of a text file is: line, paragraph or file.")]
-Encoding = Annotated[str | None, Option(help="The files' encoding, such as gb18030, if it is not recognised.")]
+Encoding = Annotated[
+    str | None, Option(help="The files' encoding, such as gb18030 or cp1252, if it is not recognised.")
+]
 Dictionaries = Annotated[
     list[str] | None,
     Option(

@@ -12,11 +12,16 @@ from typing import Any
 
 import pyarrow as pa
 
-from weaklabel.corpus.records import FORMATS, Record, RecordReader
+from weaklabel.corpus.columns import ColumnChooser
+from weaklabel.corpus.own_outputs import without_own_outputs
+from weaklabel.corpus.records import COLUMN_FORMATS, FORMATS, Record, RecordReader
 from weaklabel.errors import UserError
 from weaklabel.io.arrow import string_array
-from weaklabel.io.folders import folder_files
-from weaklabel.io.text_files import STDIN
+from weaklabel.io.folders import folder_files, local_name
+from weaklabel.io.tables import frame_columns
+from weaklabel.io.text_files import STDIN, file_format
+
+_UNITS = ("line", "paragraph", "file")
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,10 @@ class Corpus:
     # Named columns of a corpus held in memory, in place of `sources`.
     table: dict[str, list[Any]] | None = field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        if self.unit not in _UNITS:
+            raise UserError(f"--unit takes one of {', '.join(_UNITS)}, not {self.unit!r}.")
+
     @classmethod
     def of(cls, value: Any) -> Corpus:
         """Make a corpus of a path, a sequence of paths or a pandas DataFrame or Series. A corpus stays as it is."""
@@ -45,9 +54,7 @@ class Corpus:
         if isinstance(value, str | os.PathLike):
             return cls((Path(value),))
         if hasattr(value, "notna"):
-            value = value if value.ndim == 2 else value.to_frame("text")
-            columns = {str(name): column.astype(object).where(column.notna(), None) for name, column in value.items()}
-            return cls((), table={name: column.tolist() for name, column in columns.items()})
+            return cls((), table=dict(frame_columns(value if value.ndim == 2 else value.to_frame("text"))))
         return cls(tuple(map(Path, value)))
 
     @classmethod
@@ -66,10 +73,13 @@ class Corpus:
 
     def batches(self, characters: int = 500_000) -> Iterator[pa.RecordBatch]:
         """Stream the documents in order, in batches of about this many characters. No document is split."""
-        reader = RecordReader(self.text_column, self.encoding, self._kept, self.on_bad)
+        files = self._named_files(report=True)
+        has_columns = any(file_format(path) in COLUMN_FORMATS for path, _ in files)
+        chooser = ColumnChooser(self.text_column, self._kept)
+        reader = RecordReader(chooser, self.encoding, self.unit, self.on_bad, has_columns)
         documents: list[Record] = []
         size, found = 0, False
-        for document in self._documents(reader):
+        for document in self._documents(reader, files):
             documents.append(document)
             size += len(document[1]) + 1
             if size >= characters:
@@ -95,10 +105,10 @@ class Corpus:
     def _batch(self, documents: list[Record]) -> pa.RecordBatch:
         return pa.RecordBatch.from_arrays(list(map(string_array, zip(*documents, strict=True))), schema=self.schema)
 
-    def _documents(self, reader: RecordReader) -> Iterator[Record]:
+    def _documents(self, reader: RecordReader, files: list[tuple[Path, str]]) -> Iterator[Record]:
         if self.table is None:
-            return chain.from_iterable(reader.read(path, name) for path, name in self._named_files(report=True))
-        columns = reader.columns(list(self.table), None)
+            return chain.from_iterable(reader.read(path, name) for path, name in files)
+        columns = reader.chooser.columns(list(self.table), None)
         rows = enumerate(zip(*self.table.values(), strict=True), 1)
         return chain.from_iterable(reader.record(row, columns, None, "text", number) for number, row in rows)
 
@@ -110,14 +120,29 @@ class Corpus:
                 files[STDIN] = source, "stdin"
                 continue
             try:
-                found = folder_files(source, FORMATS, report) if source.is_dir() else [(source, source.name)]
+                found = [(source, source.name)]
+                if source.is_dir():
+                    found = without_own_outputs(source, folder_files(source, FORMATS, report), report)
                 if not source.exists():
                     raise UserError("no such file or folder. Check the name.", source)
             except (OSError, ValueError) as error:
                 raise UserError(f"cannot be read ({error}). Check the name and its permissions.", source) from None
             for path, name in found:
                 files.setdefault(os.path.abspath(path), (path, name))  # noqa: PTH100  (resolving links is slow)
-        uses = Counter(name for _, name in files.values())
-        named = [(path, name if uses[name] == 1 else path.as_posix()) for path, name in files.values()]
+        named = _told_apart(list(files.values()))
         # A name that is not valid in the system's encoding holds surrogates, which Arrow refuses.
         return [(path, name.encode("utf-8", "backslashreplace").decode()) for path, name in named]
+
+
+def _told_apart(files: list[tuple[Path, str]]) -> list[tuple[Path, str]]:
+    """Give files that share a name longer ones, without the full paths that would show in every id."""
+    uses = Counter(name for _, name in files)
+    seen: Counter[str] = Counter()
+    named = []
+    for path, name in files:
+        longer = name
+        if uses[name] > 1:
+            longer = local_name(path) or "/".join(path.resolve().parts[1:][-name.count("/") - 2 :])
+        seen[longer] += 1
+        named.append((path, longer if seen[longer] == 1 else f"{longer}#{seen[longer]}"))
+    return named

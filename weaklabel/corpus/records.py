@@ -9,19 +9,24 @@ from typing import Any
 
 import pyarrow as pa
 
-from weaklabel.corpus import cnki
+from weaklabel.corpus import bibliography
+from weaklabel.corpus.columns import ColumnChooser
+from weaklabel.corpus.paragraphs import is_wrapped, paragraphs
 from weaklabel.errors import UserError
-from weaklabel.io.delimited import HEADER_SEARCH_ROWS, Row, split_rows
+from weaklabel.io.delimited import HEADER_SEARCH_ROWS, split_table
 from weaklabel.io.tables import (
-    HEADINGS,
     TABLE_FORMATS,
     WORKBOOK_FORMATS,
-    find_column,
+    HeadedRows,
+    as_text,
+    filled_cells,
     is_filled,
     read_tables,
+    report_titles,
     split_header,
 )
-from weaklabel.io.text_files import STDIN, file_format, open_bytes, read_line_blocks
+from weaklabel.io.text_files import STDIN, file_format, open_bytes, read_line_blocks, read_text
+from weaklabel.io.workbooks import UNCALCULATED, UNCALCULATED_MESSAGE
 from weaklabel.limits import MAX_DOCUMENT_LENGTH
 from weaklabel.progress import log
 
@@ -29,85 +34,77 @@ from weaklabel.progress import log
 Record = tuple[str, ...]
 
 _JSON_FORMATS = (".jsonl", ".ndjson", ".json")
-FORMATS = (".txt", ".jsonl", ".ndjson", ".parquet", ".enw", ".net", ".ris", *TABLE_FORMATS)
-
-_TEXT_NAMES, _ID_NAMES = HEADINGS["corpus"]["text"], HEADINGS["corpus"]["id"]
+COLUMN_FORMATS = (*_JSON_FORMATS, ".parquet", *TABLE_FORMATS)
+FORMATS = (".txt", ".jsonl", ".ndjson", ".parquet", ".enw", ".net", ".ris", ".nbib", ".ciw", *TABLE_FORMATS)
+_TITLE_LINES = 3
+_HEADER_LENGTH = 2000
 
 
 @dataclass
 class RecordReader:
     """Reads the files of one pass over a corpus."""
 
-    text_column: str | None
+    chooser: ColumnChooser
     encoding: str | None
-    keep: Sequence[str]
+    unit: str
     on_bad: Callable[[UserError, str], None] | None
-    duplicates: cnki.Duplicates = field(default_factory=cnki.Duplicates)
+    has_columns: bool
+    """Whether the corpus has a file in one of `COLUMN_FORMATS`, which `--text-column` may be meant for."""
+    duplicates: bibliography.Duplicates = field(default_factory=bibliography.Duplicates)
+    _warned_of_wrapping: bool = False
 
     def read(self, path: Path, name: str) -> Iterator[Record]:
         """Yield a file's documents. `name` stands for the file in default ids."""
-        suffix = file_format(path)
+        suffix, lenient = file_format(path), self.on_bad is not None
         if suffix == ".parquet":
             return self._parquet(path, name)
         if suffix in TABLE_FORMATS:
             return self._tables(path, name)
-        lines = chain.from_iterable(read_line_blocks(path, self.encoding, lenient=self.on_bad is not None))
+        lines: Iterator[str] = chain.from_iterable(read_line_blocks(path, self.encoding, lenient=lenient))
         if suffix in _JSON_FORMATS:
             return self._jsonl(lines, path, name)
+        if self.unit == "file":
+            lines = iter(read_text(path, self.encoding, lenient=lenient).split("\n"))
         head = list(islice(lines, 2 * HEADER_SEARCH_ROWS))
         top, lines = [line for line in head if line.strip()], chain(head, lines)
-        if style := cnki.tagged_style(top):
-            return self._rows((1, cnki.TAGGED_HEADER), cnki.tagged_rows(lines, style), path, name)
+        if style := bibliography.tagged_style(top):
+            records = bibliography.tagged_rows(lines, style, path)
+            return self._rows(HeadedRows([], (1, bibliography.TAGGED_HEADER), records), path, name)
         if top and str(path) == STDIN and top[0].lstrip().startswith('{"'):
             return self._jsonl(lines, path, name)
-        # Excel saves a table as tab-separated .txt.
-        if top and "\t" in top[0] and all(len(cell) < 30 for cell in top[0].split("\t")):
-            header, rows = split_header(split_rows(top[:1], ".tsv"), self._is_heading)
-            if header and self._text_columns(header[1]):
-                header, rows = split_header(split_rows(lines, ".tsv", self._is_heading), self._is_heading)
-                assert header is not None
-                return self._rows(header, rows, path, name)
+        if self._starts_table(top[: _TITLE_LINES + 1]):
+            is_heading = self.chooser.is_heading
+            return self._rows(split_header(split_table(lines, ".tsv", is_heading).rows, is_heading), path, name)
+        self._check_plain(top, path)
         return self._plain(lines, path, name)
-
-    def columns(self, header: Sequence[str], path: Path | None, line: int | None = None) -> list[int | None]:
-        """Return the positions of the id (None if there is none), the text and the kept columns."""
-        text = find_column(header, self._text_names)
-        if text is None:
-            raise self._no_column(self.text_column or "text", "--text-column", header, path, line)
-        return [find_column(header, _ID_NAMES), text, *self._kept_columns(header, path, line)]
 
     def record(
         self, values: Sequence[Any], columns: Sequence[int | None], path: Path | None, name: str, line: int
     ) -> Iterator[Record]:
         """Yield the document in a row of typed values, unless it is refused."""
-        identifier, *rest = ("" if column is None else _as_text(values[column]) for column in columns)
+        identifier, *rest = ("" if column is None else as_text(values[column]) for column in columns)
         return self._checked((identifier or f"{name}:{line}", *rest), path, line)
 
-    @property
-    def _text_names(self) -> Sequence[str]:
-        return (self.text_column,) if self.text_column else _TEXT_NAMES
+    def _starts_table(self, lines: list[str]) -> bool:
+        """Excel saves a table as .txt too. It takes a header to tell that from plain text."""
+        is_heading = self.chooser.is_heading
+        table = split_table([line[:_HEADER_LENGTH] for line in lines], ".tsv", is_heading)
+        _, header, _ = split_header(table.rows, is_heading)
+        if not header or not self.chooser.has_text(header[1]):
+            return False
+        if self.chooser.text_column or sum(map(is_heading, header[1])) > 1:
+            return True
+        return table.separator == "\t" and all(len(cell) < 30 for cell in header[1])
 
-    def _is_heading(self, cell: str) -> bool:
-        return find_column([cell], (*self._text_names, *_ID_NAMES, *self.keep)) is not None or cnki.is_heading(cell)
-
-    def _text_columns(self, header: Sequence[str]) -> list[int]:
-        if not self.text_column and (columns := cnki.text_columns(header)) and find_column(header, ["text"]) is None:
-            return columns
-        column = find_column(header, self._text_names)
-        return [] if column is None else [column]
-
-    def _kept_columns(self, header: Sequence[str], path: Path | None, line: int | None) -> list[int]:
-        columns = []
-        for name in self.keep:
-            if (column := find_column(header, [name])) is None:
-                raise self._no_column(name, "--keep", header, path, line)
-            columns.append(column)
-        return columns
-
-    @staticmethod
-    def _no_column(name: str, option: str, header: Sequence[str], path: Path | None, line: int | None) -> UserError:
-        found = ", ".join(repr(cell[:20]) for cell in header[:20] if cell.strip()) or "none"
-        return UserError(f"no column is named {name!r} (found: {found}). Name a column with {option}.", path, line)
+    def _check_plain(self, top: list[str], path: Path) -> None:
+        if keep := self.chooser.keep:
+            raise UserError(f"plain text has no column {keep[0]!r} to keep. Use a table, or drop --keep.", path)
+        if (column := self.chooser.text_column) and top and (not self.has_columns or "\t" in top[0]):
+            raise UserError(f"no column is named {column!r}. Add a header that names it, or drop --text-column.", path)
+        if self.unit == "line" and not self._warned_of_wrapping and is_wrapped(top):
+            self._warned_of_wrapping = True
+            message = "%s: the lines look wrapped, yet each is read as a document. Join them with --unit paragraph."
+            log.warning(message, path)
 
     def _refuse(self, message: str, path: Path | None, line: int, raw: str) -> None:
         error = UserError(message if path else f"row {line}: {message}", path, line)
@@ -121,19 +118,22 @@ class RecordReader:
             self._refuse(message, path, line, raw or document[1])
         elif all(map(_is_whole, document)):
             yield document
+        elif any(UNCALCULATED in value for value in document) and file_format(path or "") in WORKBOOK_FORMATS:
+            self._refuse(UNCALCULATED_MESSAGE, path, line, "\t".join(document).replace(UNCALCULATED, ""))
         else:
             message = "the text holds a damaged character (bad bytes, or a lone surrogate). Retype or remove it."
             self._refuse(message, path, line, raw or "\t".join(document))
 
     def _plain(self, lines: Iterator[str], path: Path, name: str) -> Iterator[Record]:
-        if self.keep:
-            raise UserError(f"plain text has no column {self.keep[0]!r} to keep. Use a table, or drop --keep.", path)
-        if self.on_bad is None:  # Strict decoding has already checked these lines.
+        if self.unit == "file":
+            text = "\n".join(lines)
+            return self._checked((name, text), path, 1) if text.strip() else iter(())
+        if self.unit == "line" and self.on_bad is None:  # Strict decoding has already checked these lines.
             return ((f"{name}:{number}", line) for number, line in enumerate(lines, 1) if line and not line.isspace())
-        checked = (
-            self._checked((f"{name}:{n}", line), path, n, line) for n, line in enumerate(lines, 1) if line.strip()
+        texts = paragraphs(lines) if self.unit == "paragraph" else enumerate(lines, 1)
+        return chain.from_iterable(
+            self._checked((f"{name}:{n}", text), path, n, text) for n, text in texts if text.strip()
         )
-        return chain.from_iterable(checked)
 
     def _jsonl(self, lines: Iterator[str], path: Path, name: str) -> Iterator[Record]:
         keys: list[str] | None = None
@@ -151,14 +151,14 @@ class RecordReader:
                 continue
             try:
                 if list(record) != keys:
-                    columns, keys = self.columns(list(record), path, number), list(record)
+                    columns, keys = self.chooser.columns(list(record), path, number), list(record)
             except UserError as error:
                 self._refuse(error.message, path, number, line)
                 continue
             values = list(record.values())
             identifier, text, *kept = (None if column is None else values[column] for column in columns)
             if isinstance(text, str):
-                document = (_as_text(identifier) or f"{name}:{number}", text, *map(_as_text, kept))
+                document = (as_text(identifier) or f"{name}:{number}", text, *map(as_text, kept))
                 yield from self._checked(document, path, number, line)
             else:
                 self._refuse("the text is not a string. Put it in double quotes.", path, number, line)
@@ -170,7 +170,7 @@ class RecordReader:
             try:
                 file = pq.ParquetFile(stream)
                 header = file.schema_arrow.names
-                columns = self.columns(header, path)
+                columns = self.chooser.columns(header, path)
                 used = sorted({column for column in columns if column is not None})
                 columns = [None if column is None else used.index(column) for column in columns]
                 batches = file.iter_batches(1024, columns=[header[column] for column in used])
@@ -181,30 +181,33 @@ class RecordReader:
                 raise UserError("the Parquet file is damaged or cut short. Write or copy it again.", path) from error
 
     def _tables(self, path: Path, name: str) -> Iterator[Record]:
-        found, skipped = 0, []
-        for table in read_tables(path, self.encoding, self._is_heading, lenient=self.on_bad is not None):
-            header, rows = split_header(table.rows, self._is_heading)
-            if header and self._text_columns(header[1]):
-                yield from self._rows(header, rows, path, f"{name}:{table.sheet}" if found else name)
+        found, skipped, is_heading = 0, [], self.chooser.is_heading
+        for table in read_tables(path, self.encoding, is_heading, lenient=self.on_bad is not None):
+            _, header, rows = headed = split_header(table.rows, is_heading)
+            if header and self.chooser.has_text(header[1]):
+                yield from self._rows(headed, path, f"{name}:{table.sheet}" if found else name)
                 found += 1
             elif top := ([header] if header else list(islice(rows, 5))):
                 skipped.append((table.sheet, max(top, key=lambda row: sum(map(bool, row[1])))))
         for sheet, (line, cells) in skipped:
             if not found:
-                raise self._no_column(self.text_column or "text", "--text-column", cells, path, line)
+                raise self.chooser.no_text(cells, path, line)
             log.warning("%s: sheet %r has no text column and was not read.", path, sheet)
 
-    def _rows(self, header_row: Row, rows: Iterator[Row], path: Path, name: str) -> Iterator[Record]:
+    def _rows(self, table: HeadedRows, path: Path, name: str) -> Iterator[Record]:
+        assert table.header is not None
+        # Rows above the header that fill all of its columns come from a file without one, joined to this.
+        width = max(len(filled_cells(table.header[1])), 2)
+        above = [row for row in table.above if len(filled_cells(row[1])) == width]
+        report_titles([row for row in table.above if row not in above], path)
         header: list[str] = []
-        is_cnki = bool(cnki.text_columns(header_row[1])) and find_column(header_row[1], ["text"]) is None
+        is_export = self.chooser.is_export(table.header[1])
         is_workbook = file_format(path) in WORKBOOK_FORMATS
-        for number, cells in chain([header_row], filter(is_filled, rows)):
+        for number, cells in chain([table.header], above, filter(is_filled, table.below)):
             # CNKI heads each kind of record anew, and files joined together repeat their header.
-            if not header or cells == header or (is_cnki and cnki.text_columns(cells)):
-                header, texts = cells, self._text_columns(cells)
-                id_column, kept = find_column(header, _ID_NAMES), self._kept_columns(header, path, number)
-                if not texts:
-                    raise self._no_column(self.text_column or "text", "--text-column", header, path, number)
+            if not header or cells == header or (is_export and bibliography.text_columns(cells)):
+                header = cells
+                id_column, texts, kept = self.chooser.choose(header, path, number)
                 continue
             if not is_workbook and (len(cells) <= max(texts) or is_filled((number, cells[len(header) :]))):
                 message = f"the row has {len(cells)} cells and the header {len(header)}. "
@@ -215,20 +218,8 @@ class RecordReader:
             cells += [""] * (len(header) - len(cells))
             text = "\n".join(cells[column] for column in texts if cells[column])
             identifier = (id_column is not None and cells[id_column].strip()) or f"{name}:{number}"
-            if not (is_cnki and text and self.duplicates.is_repeat(text, identifier)):
+            if not (is_export and text and self.duplicates.is_repeat(text, identifier)):
                 yield from self._checked((identifier, text, *(cells[column] for column in kept)), path, number)
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if value is None:
-        return ""
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "surrogateescape")
-    if isinstance(value, float) and value.is_integer():  # pandas turns whole numbers beside a gap into floats.
-        return str(int(value))
-    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
 
 
 def _is_whole(text: str) -> bool:

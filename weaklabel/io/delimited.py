@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
 from weaklabel.limits import MAX_DOCUMENT_LENGTH
 
@@ -29,8 +30,16 @@ _INSIDE_A_CELL = re.compile(
 )
 
 
-def split_rows(lines: Iterable[str], suffix: str, is_heading: Callable[[str], bool] | None = None) -> Iterator[Row]:
-    """Yield the line number and cells of each line that is not empty. A header, if any, settles the separator."""
+class Table(NamedTuple):
+    """A text file's rows with the mark between their cells, or one sheet of a workbook."""
+
+    sheet: str
+    rows: Iterator[Row]
+    separator: str = ""
+
+
+def split_table(lines: Iterable[str], suffix: str, is_heading: Callable[[str], bool] | None = None) -> Table:
+    """The line number and cells of each line that is not empty. A header, if any, settles the separator."""
     lines = iter(lines)
     head = list(islice(lines, _SAMPLE_LINES))
     if head and (declared := _DECLARATION.fullmatch(head[0])):
@@ -38,7 +47,7 @@ def split_rows(lines: Iterable[str], suffix: str, is_heading: Callable[[str], bo
     else:
         sample = [line[:_SAMPLE_WIDTH] for line in head if line.strip(" \t,;")]
         separator = (is_heading and _header_separator(sample, is_heading)) or _usual_separator(sample, suffix)
-    return _parse(chain(head, lines), separator)
+    return Table("", _parse(chain(head, lines), separator), separator)
 
 
 def _header_separator(sample: list[str], is_heading: Callable[[str], bool]) -> str | None:

@@ -21,6 +21,15 @@ def folder_files(folder: Path, formats: Sequence[str], report: bool = True) -> l
     return files
 
 
+def local_name(path: Path) -> str | None:
+    """A file's path from the current folder, if it lies under it. Such a path tells nothing about the machine."""
+    here = Path.cwd()
+    for absolute in Path(os.path.abspath(path)), path.resolve():  # noqa: PTH100  (a link inside the folder counts too)
+        if here != here.parent and absolute.is_relative_to(here):
+            return absolute.relative_to(here).as_posix()
+    return None
+
+
 def list_folder(folder: Path) -> list[Path]:
     """Return the files in and below a folder, sorted alike on every system, without hidden and Office lock files."""
 

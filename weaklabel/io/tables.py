@@ -1,18 +1,20 @@
 """Reading tables as people save them: their rows and their header."""
 
+import json
 import re
 import tomllib
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from weaklabel.bundled_files import bundled
 from weaklabel.errors import UserError
-from weaklabel.io.delimited import HEADER_SEARCH_ROWS, Row, split_rows
+from weaklabel.io.delimited import HEADER_SEARCH_ROWS, Row, Table, split_table
 from weaklabel.io.text_files import file_format, open_bytes, read_line_blocks, read_text
-from weaklabel.io.workbooks import html_rows, read_xlsx
+from weaklabel.io.workbooks import UNCALCULATED, UNCALCULATED_MESSAGE, html_rows, read_xlsx
+from weaklabel.progress import log
 
 WORKBOOK_FORMATS = (".xlsx", ".xlsm", ".xls")
 TABLE_FORMATS = (".csv", ".tsv", *WORKBOOK_FORMATS)
@@ -25,16 +27,21 @@ _HEADER_SEARCH_COLUMNS = 1000
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
-class Table(NamedTuple):
-    """A text file's rows, or one sheet of a workbook."""
+class HeadedRows(NamedTuple):
+    """A table cut at its header. Without one, all rows are `below`."""
 
-    sheet: str
-    rows: Iterator[Row]
+    above: list[Row]
+    header: Row | None
+    below: Iterator[Row]
 
 
 def read_rows(path: Path | str, encoding: str | None = None) -> Iterator[Row]:
     """Yield the line number and cells of each row that is not blank, sheet after sheet."""
-    return (row for table in read_tables(path, encoding) for row in table.rows if is_filled(row))
+    for table in read_tables(path, encoding):
+        for line, cells in filter(is_filled, table.rows):
+            if UNCALCULATED in cells:
+                raise UserError(UNCALCULATED_MESSAGE, path, line)
+            yield line, cells
 
 
 def read_tables(
@@ -44,7 +51,10 @@ def read_tables(
     *,
     lenient: bool = False,
 ) -> Iterator[Table]:
-    """Yield a file's tables. `is_heading` knows the column names that the caller expects."""
+    """Yield a file's tables. `is_heading` knows the column names that the caller expects.
+
+    A workbook's cell may be `UNCALCULATED`, which the caller must refuse if it uses that cell.
+    """
     suffix = file_format(path)
     if suffix in WORKBOOK_FORMATS:
         # The name says little: websites export HTML, and even plain text, as .xls.
@@ -59,7 +69,7 @@ def read_tables(
             yield Table("", iter(html_rows(read_text(path, encoding), path)))
             return
     lines = chain.from_iterable(read_line_blocks(path, encoding, lenient=lenient))
-    yield Table("", split_rows(lines, suffix, is_heading))
+    yield split_table(lines, suffix, is_heading)
 
 
 def is_filled(row: Row) -> bool:
@@ -67,10 +77,10 @@ def is_filled(row: Row) -> bool:
     return any(map(str.strip, row[1]))
 
 
-def split_header(rows: Iterator[Row], is_heading: Callable[[str], bool]) -> tuple[Row | None, Iterator[Row]]:
-    """Return the header, or None, and the rows below it. Titles above the header are dropped."""
+def split_header(rows: Iterator[Row], is_heading: Callable[[str], bool]) -> HeadedRows:
+    """Find the header among the first filled rows."""
     top = list(islice(filter(is_filled, rows), HEADER_SEARCH_ROWS))
-    widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
+    widths = [len(filled_cells(cells)) for _, cells in top]
     most, found = 0, None
     for position, (_, cells) in enumerate(top):
         headings = sum(map(is_heading, cells[:_HEADER_SEARCH_COLUMNS]))
@@ -80,8 +90,26 @@ def split_header(rows: Iterator[Row], is_heading: Callable[[str], bool]) -> tupl
         if headings > most and (headings > 1 or below_titles):
             most, found = headings, position
     if found is None:
-        return None, chain(top, rows)
-    return top[found], chain(top[found + 1 :], rows)
+        return HeadedRows([], None, chain(top, rows))
+    return HeadedRows(top[:found], top[found], chain(top[found + 1 :], rows))
+
+
+def filled_cells(cells: Sequence[str]) -> list[str]:
+    """The cells that hold more than white space, stripped."""
+    return [text for cell in cells if (text := cell.strip())]
+
+
+def quoted(cells: Sequence[str]) -> str:
+    """The first few cells, for a message."""
+    filled = filled_cells(cells)
+    return ", ".join(repr(cell[:30]) for cell in filled[:20]) + (", ..." if len(filled) > 20 else "")
+
+
+def report_titles(rows: Sequence[Row], path: Path | str) -> None:
+    """Tell the user which rows were taken for titles."""
+    if rows:
+        titles = quoted([" ".join(filled_cells(cells)) for _, cells in rows])
+        log.info("%s, line %d: taken for a title, and not read: %s.", path, rows[0][0], titles)
 
 
 def heading_key(cell: str) -> str:
@@ -102,6 +130,24 @@ def find_column(header: Sequence[str], names: Sequence[str]) -> int | None:
             if not key.isascii() and wanted in key.split("-"):
                 return position
     return None
+
+
+def as_text(value: Any) -> str:
+    """A value from JSON, Parquet or pandas as a cell's text."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "surrogateescape")
+    if isinstance(value, float) and value.is_integer():  # pandas turns whole numbers beside a gap into floats.
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
+
+
+def frame_columns(frame: Any) -> list[tuple[str, list[Any]]]:
+    """The name and values of each column of a DataFrame, with None for those that are missing."""
+    return [(str(name), column.astype(object).where(column.notna(), None).tolist()) for name, column in frame.items()]
 
 
 def guard_cell(text: str) -> str:

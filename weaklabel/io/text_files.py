@@ -17,7 +17,8 @@ from weaklabel.limits import MAX_DOCUMENT_LENGTH
 
 STDIN = "-"
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
+_WESTERN = "cp1252"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", _WESTERN)
 _CHUNK_BYTES = 1 << 18
 _SAMPLE_BYTES = 1 << 16
 _TELLING_BYTE = re.compile(rb"[\x00\x80-\xff]")
@@ -27,21 +28,30 @@ _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1", b"%PDF-")
 codecs.register_error("weaklabel.mark", lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
 
 
+class UnlessUnicode(str):
+    """The name of an encoding that applies only to files that are not UTF-8 or UTF-16."""
+
+
 def read_lines(path: Path | str, encoding: str | None = None) -> Iterator[str]:
     """Stream a file's lines without their endings. Only LF, CRLF and CR end a line."""
     return chain.from_iterable(read_line_blocks(path, encoding))
 
 
-def read_text(path: Path | str, encoding: str | None = None) -> str:
-    """Return a whole file, with LF line endings."""
-    return "".join(_decode(path, encoding, "strict"))
+def read_text(path: Path | str, encoding: str | None = None, *, lenient: bool = False) -> str:
+    """Return a whole file, with LF line endings. `lenient` is as in `read_line_blocks`."""
+    pieces, length = [], 0
+    for piece in _decode(path, encoding, lenient):
+        if (length := length + len(piece)) > MAX_DOCUMENT_LENGTH:
+            raise UserError(f"the file is longer than the limit of {MAX_DOCUMENT_LENGTH:,} characters. Split it.", path)
+        pieces.append(piece)
+    return "".join(pieces)
 
 
 def read_line_blocks(path: Path | str, encoding: str | None = None, *, lenient: bool = False) -> Iterator[list[str]]:
     """Stream lines, many at a time. If `lenient`, damaged bytes become lone surrogates, for the caller to refuse."""
     unfinished: list[str] = []
     length = count = 0
-    for text in _decode(path, encoding, "weaklabel.mark" if lenient else "strict"):
+    for text in _decode(path, encoding, lenient):
         lines = text.split("\n")
         unfinished.append(lines[0])
         length += len(lines[0])
@@ -92,17 +102,18 @@ def _chunks(path: Path | str) -> Iterator[bytes]:
             chunk = stream.read(_CHUNK_BYTES)
 
 
-def _decode(path: Path | str, encoding: str | None, errors: str) -> Iterator[str]:
+def _decode(path: Path | str, encoding: str | None, lenient: bool) -> Iterator[str]:
     """Yield the text in pieces, with LF endings and no byte order mark."""
-    chunks = _chunks(path)
-    decoder = _decoder(encoding, errors) if encoding else None
+    chunks, errors = _chunks(path), "weaklabel.mark" if lenient else "strict"
+    decoder = _decoder(encoding, errors) if encoding and not isinstance(encoding, UnlessUnicode) else None
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     line, at_start = 1, True
     for chunk in chain(chunks, [b""]):
         # ASCII reads the same in every candidate, so the choice waits for the first byte that tells them apart.
         if decoder is None and (telling := _TELLING_BYTE.search(chunk)):
             chunk += next(chunks, b"")
-            encoding = _detect(chunk[telling.start() // 2 * 2 :])  # An even offset, for the sake of UTF-16.
+            # An even offset, for the sake of UTF-16.
+            encoding = _detect(chunk[telling.start() // 2 * 2 :], encoding, path)
             decoder = _decoder(encoding, errors)
         try:
             text = decoder.decode(chunk, not chunk) if decoder else chunk.decode("ascii")
@@ -118,18 +129,32 @@ def _decode(path: Path | str, encoding: str | None, errors: str) -> Iterator[str
         yield text
 
 
-def _detect(sample: bytes) -> str:
+def _detect(sample: bytes, named: str | None, path: Path | str) -> str:
     import chardet
 
-    guess = chardet.detect(
-        sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        max_bytes=_SAMPLE_BYTES,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+        compat_names=False,
     )
-    return guess["encoding"] or "utf-8"
+    best = guesses[0]["encoding"] or "utf-8"
+    if named and not best.startswith("utf"):
+        return named
+    if best == _WESTERN and len(guesses) > 1:  # English text with a few Chinese words looks the same.
+        raise UserError(
+            "the encoding may be Windows-1252 or a Chinese one. "
+            "Save the file as UTF-8, or give --encoding cp1252 or --encoding gb18030.",
+            path,
+        )
+    return best
 
 
 def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)  # Also refuses codecs that are not text encodings, such as hex.
     except (LookupError, ValueError):
-        raise UserError(f"unknown encoding {encoding!r}. Give --encoding utf-8, gb18030, big5 or utf-16.") from None
+        raise UserError(f"unknown encoding {encoding!r}. Give --encoding utf-8, gb18030, big5 or cp1252.") from None
     return codecs.getincrementaldecoder(encoding)(errors)

@@ -16,6 +16,17 @@ from weaklabel.io.delimited import Row
 from weaklabel.io.text_files import open_bytes
 from weaklabel.limits import MAX_SHEET_CELLS, MAX_SHEET_ROWS, MAX_XLSX_BYTES
 
+UNCALCULATED = "\udcfe"
+"""Stands for a formula whose value the file does not hold. No real text has a lone surrogate."""
+UNCALCULATED_MESSAGE = "a cell holds a formula with no stored value. Open the workbook in Excel and save it."
+
+# A formula that gave empty text has the type "str" and an empty value.
+_NO_VALUE = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,7})"([^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(<v ?/>|<v></v>)?</c>')
+_LONGEST_FORMULA = 1 << 16
+_HTML_TAG = re.compile(r"""<(?:[!?]|/?([A-Za-z][\w:-]*)((?:\s(?:[^<>"']|"[^"<]*"|'[^'<]*')*)?)/?>)?""", re.ASCII)
+_ATTRIBUTES = re.compile(r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"']+))*[\s/]*""", re.ASCII)
+_TABLE_TAGS = {"table", "tr", "td", "th", "col"}
+_UNCLOSED_TAGS = {"br", "wbr", "hr", "img", "input", "meta", "link", "p", "li"}
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):\1([0-9]{1,7})"')
 
 
@@ -47,7 +58,7 @@ def _damage_reported(path: Path | str) -> Iterator[None]:
 def _sheet_rows(sheet: Any, path: Path | str) -> Iterator[Row]:
     with _damage_reported(path):
         sheet.reset_dimensions()  # Some programs state a size of one cell.
-        merged = _merged_down(sheet)
+        merged, uncalculated = _special_cells(sheet)
         spread: dict[int, tuple[int, str]] = {}
         rows, width, size = sheet.iter_rows(), 0, 0
         for number, row in enumerate(islice(rows, MAX_SHEET_ROWS), 1):
@@ -55,6 +66,8 @@ def _sheet_rows(sheet: Any, path: Path | str) -> Iterator[Row]:
                 message = f"a sheet has more than the limit of {MAX_SHEET_CELLS:,} cells. Delete unused columns."
                 raise UserError(message, path, number)
             cells = ["" if cell.value is None else _shown(cell) for cell in row]
+            for column in uncalculated.get(number, ()):
+                cells[column] = UNCALCULATED
             while cells and not cells[-1]:
                 cells.pop()
             if not cells:
@@ -71,18 +84,25 @@ def _sheet_rows(sheet: Any, path: Path | str) -> Iterator[Row]:
             raise UserError(f"a sheet has more than the limit of {MAX_SHEET_ROWS:,} rows. Save it as CSV.", path)
 
 
-def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """Map a merged range's first row to its column and last row. openpyxl's streaming reader leaves these out."""
+def _special_cells(sheet: Any) -> tuple[dict[int, list[tuple[int, int]]], dict[int, list[int]]]:
+    """What openpyxl's streaming reader leaves out, by row.
+
+    First the column and last row of each merged range, then the columns of the formulas that have no value.
+    """
     from openpyxl.utils import column_index_from_string
 
     merged: dict[int, list[tuple[int, int]]] = {}
+    uncalculated: dict[int, list[int]] = {}
     with sheet._get_source() as source:
-        tail = b""
+        text = b""
         while chunk := source.read(1 << 20):
-            for column, first, last in _MERGED_DOWN.findall(tail + chunk):
+            text = text[-_LONGEST_FORMULA:] + chunk
+            for column, first, last in _MERGED_DOWN.findall(text):
                 merged.setdefault(int(first), []).append((column_index_from_string(column.decode()) - 1, int(last)))
-            tail = chunk[-64:]
-    return merged
+            for column, row, attributes, value in _NO_VALUE.findall(text) if b"<f" in text else ():
+                if not (value and b't="str"' in attributes):
+                    uncalculated.setdefault(int(row), []).append(column_index_from_string(column.decode()) - 1)
+    return merged, uncalculated
 
 
 def _shown(cell: Any) -> str:
@@ -102,9 +122,21 @@ def html_rows(text: str, path: Path | str) -> list[Row]:
     """Return the rows of the tables in an HTML page, numbered as a spreadsheet shows them."""
     parser = _TableParser()
     with _damage_reported(path):
-        parser.feed(text)
+        parser.feed(_escape_stray_brackets(text))
         parser.close()
     return [(number, ["".join(cell).strip() for cell in row]) for number, row in enumerate(parser.rows, 1)]
+
+
+def _escape_stray_brackets(text: str) -> str:
+    """Websites write `LC50<LD50` as it is. A `<` opens a tag only if the tag is well formed and is closed somewhere."""
+    closed = _UNCLOSED_TAGS | {name.lower() for name in re.findall(r"</([\w:-]+)\s*>", text)}
+
+    def escaped(tag: re.Match[str]) -> str:
+        name = (tag[1] or "").lower()
+        is_tag = name in _TABLE_TAGS or (name in closed and _ATTRIBUTES.fullmatch(tag[2]))
+        return tag[0] if is_tag or tag[0] in ("<!", "<?") else "&lt;" + tag[0][1:]
+
+    return _HTML_TAG.sub(escaped, text)
 
 
 class _TableParser(HTMLParser):

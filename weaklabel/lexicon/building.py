@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from weaklabel.bundled_files import bundled
 from weaklabel.io.text_files import read_lines
-from weaklabel.lexicon.files.raw_lists import read_raw_rows
+from weaklabel.lexicon.files.raw_lists import raw_rows
 from weaklabel.lexicon.files.sources import DictionaryFile
-from weaklabel.lexicon.types import BLOCKED
+from weaklabel.lexicon.types import BLOCKED, REJECTED
 from weaklabel.limits import MAX_TERM_LENGTH
 from weaklabel.text.normalizer import Normalizer
 
@@ -21,7 +21,10 @@ _NAMES_THAT_SHARE_A_REMARK = 3
 
 
 class Term(NamedTuple):
-    """One row of the dictionary. `canonical` is empty for a main name, and `source` names its lists."""
+    """One row of the dictionary. `canonical` is empty for a main name, and `source` names its lists.
+
+    A string that someone rejected with `keep = no` has the type `REJECTED`.
+    """
 
     term: str
     type: str
@@ -61,11 +64,12 @@ def clean_names(
     encoding: str | None,
     dropped: list[Dropped],
 ) -> Iterator[ListedName]:
-    for row in read_raw_rows(file.path, file.type, column, encoding):
+    context = replace(file.context, raw=True, column=column)
+    for row in (row for sheet in file.sheets(context, encoding) for row in raw_rows(sheet, context)):
         row_fault = row.fault or ("rare" if row.frequency is not None and row.frequency < min_count else "")
         main = row.canonical
         for name in row.names:
-            if fault := row_fault or _fault(name):
+            if fault := row_fault or ("" if row.type == REJECTED else _fault(name)):
                 dropped.append(Dropped(name, fault, file.name, row.line))
                 continue
             canonical = "" if row.type == BLOCKED or main == name else main

@@ -30,7 +30,8 @@ class PathResolver:
 
     def corpus(self, step: CorpusStep) -> Corpus:
         # Absolute, so that a file named `-` is not standard input, which has no hash.
-        return Corpus([self.path(spec).absolute() for spec in step.corpus], step.text_column, step.encoding)
+        sources = [self.path(spec).absolute() for spec in step.corpus]
+        return Corpus(sources, step.text_column, step.encoding, unit=step.unit)
 
     def dictionaries(self, specs: Sequence[str]) -> list[DictionaryFile]:
         files = dictionary_files(specs, self._path)

@@ -1,7 +1,7 @@
 """What a pipeline file may say."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
@@ -41,6 +41,7 @@ class Rewrites(Settings):
 class CorpusStep(Settings):
     corpus: OneOrMore
     text_column: str | None = None
+    unit: Literal["line", "paragraph", "file"] = "line"
     encoding: str | None = None
     workers: Count = 1
 

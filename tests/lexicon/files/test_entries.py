@@ -6,7 +6,7 @@ import pytest
 
 from weaklabel.errors import UserError
 from weaklabel.lexicon.files.entries import read_entries
-from weaklabel.lexicon.types import type_name
+from weaklabel.lexicon.types import REJECTED, type_name
 
 CLEAN = [("褐飞虱", "PEST", ""), ("褐稻虱", "PEST", "褐飞虱"), ("水稻", "PLANT", ""), ("松土", "O", "")]
 
@@ -37,7 +37,7 @@ def entries(tmp_path):
 )
 def test_files_as_people_save_them(entries, text, name, encoding, caplog):
     assert entries(text, name, encoding=encoding) == CLEAN
-    assert not caplog.text
+    assert not [record for record in caplog.records if record.levelname != "INFO"]
 
 
 def test_big5(entries):
@@ -68,16 +68,15 @@ def test_a_sheet_for_each_type(tmp_path):
     assert [entry[:2] for entry in read_entries(tmp_path / "a.xlsx")] == [("蚜虫", "PEST"), ("油松", "TREE")]
 
 
-def test_a_rejected_row_blocks_its_term(entries):
+def test_a_row_can_be_rejected(entries):
     found = entries("term,type,keep\n蚜虫,PEST,\n幼虫,PEST,否\n天牛,PEST,?\n'-甲,PEST,Yes\n")
-    assert found == [("蚜虫", "PEST", ""), ("幼虫", "O", ""), ("-甲", "PEST", "")]
+    assert found == [("蚜虫", "PEST", ""), ("幼虫", REJECTED, ""), ("-甲", "PEST", "")]
 
 
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
         ("天牛\n褐飞虱（褐稻虱）\n", "line 2: '褐飞虱（褐稻虱）'"),
-        ("蚜虫 120 n\n", "dict build"),
         ("我的资料\n蚜虫\tPEST\n", "line 1: '我的资料' has no type"),
     ],
 )
@@ -95,7 +94,7 @@ def test_doubtful_rows_are_pointed_out(entries, caplog, text, warning):
         ("松\tPLANT\n松土\t0\n", "line 2: .*letter O"),
         ("蚜虫\tPEST\n\tPEST\n", "line 2: the row has no term"),
         ("蚜虫\tA|B\n", "line 1: .*cannot be a type"),
-        ("1\t蚜虫\n2\t天牛\n3\t蓟马\n", "row numbers"),
+        ("蚜虫 120\n天牛（星天牛）\n", "line 1: .*dict build"),
         ("甲,乙,类型\n蚜虫,天牛,PEST\n", "which column"),
         ("term,keep\n蚜虫,maybe\n", "line 2: .*yes, no"),
         ("虫" * 201, "limit of 200"),

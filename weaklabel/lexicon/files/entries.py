@@ -1,21 +1,23 @@
-"""The rows of a dictionary file: `term [TAB type [TAB canonical name]]`, or any columns under a header."""
+"""The rows of a dictionary: a term, its type and the canonical name that it stands for."""
 
 import re
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from weaklabel.errors import UserError
-from weaklabel.io.tables import read_rows, unguard_cell
-from weaklabel.lexicon.files.headers import find_columns
-from weaklabel.lexicon.files.raw_names import RAW_LINE, split_names
-from weaklabel.lexicon.files.sheets import Sheet, header_columns, is_kept, read_sheets
-from weaklabel.lexicon.types import BLOCKED, type_name
+from weaklabel.io.tables import heading_key, heading_pattern, unguard_cell
+from weaklabel.lexicon.files.layout import ListContext, Sheet
+from weaklabel.lexicon.files.raw_names import DITTO, NO_VALUE, RAW_LINE, split_names
+from weaklabel.lexicon.files.sheets import read_sheets
+from weaklabel.lexicon.files.tidying import tidied
+from weaklabel.lexicon.types import BLOCKED, REJECTED, type_name
 from weaklabel.limits import MAX_TERM_LENGTH
 from weaklabel.progress import log
 
+_YES, _NO = heading_pattern("word_list", "yes"), heading_pattern("word_list", "no")
 _NUMBER = re.compile(r"[0-9][0-9.,]*(-.*)?")
 _BUILD_HINT = "`weaklabel dict build` turns a raw list into a dictionary."
+_SAMPLE = 1000
 
 
 class Entry(NamedTuple):
@@ -28,52 +30,54 @@ class Entry(NamedTuple):
 
 
 def read_entries(path: Path | str, type: str | None = None, encoding: str | None = None) -> list[Entry]:
-    """Read a dictionary, with its terms as written. `type`, if given, types every row except those of type O."""
-    forced = None if type is None else type_name(type)
-    entries = [entry for sheet in read_sheets(path, encoding) for entry in _entries(sheet, forced, path)]
-    if not entries and not _is_review(path, encoding):
-        raise UserError("the dictionary has no terms. Write one on each line.", path)
-    if [entry.term for entry in entries[:3]] in (["0", "1", "2"], ["1", "2", "3"]) and (
-        forced or len({entry.type for entry in entries[:3]}) == 3
-    ):
-        message = f"the first column holds row numbers. Name the columns in a header (id, term, type). {_BUILD_HINT}"
-        raise UserError(message, path, entries[0].line)
-    if raw := next((entry for entry in entries[:1000] if RAW_LINE.search(entry.term)), None):
-        log.warning("%s, line %d: %r is matched just as it is written. %s", path, raw.line, raw.term, _BUILD_HINT)
+    """Read a dictionary file. `type`, if given, types every row that is neither blocked nor rejected."""
+    context = ListContext(Path(path), None if type is None else type_name(type))
+    return sheet_entries(read_sheets(context, encoding), context)
+
+
+def sheet_entries(sheets: list[Sheet], context: ListContext) -> list[Entry]:
+    """The entries of one dictionary's sheets."""
+    entries = [entry for sheet in sheets for entry in _entries(sheet, context)]
+    if not entries and not any("keep" in sheet.columns for sheet in sheets):
+        raise UserError("the dictionary has no terms. Write one on each line.", context.path)
     return entries
 
 
-def _entries(sheet: Sheet, forced: str | None, path: Path | str) -> list[Entry]:
-    columns = header_columns(sheet.header, path) if sheet.header else {"term": 0, "type": 1, "canonical": 2}
-    width = len(sheet.header) if sheet.header else 3
+def _entries(sheet: Sheet, context: ListContext) -> list[Entry]:
+    forced, path, width = context.forced_type, context.path, sheet.width
     # A column that is absent reads from an empty cell added past the end of each row.
     term_at, type_at, canonical_at, alias_at, keep_at = (
-        columns.get(role, width) for role in ("term", "type", "canonical", "alias", "keep")
+        sheet.columns.get(role, width) for role in ("term", "type", "canonical", "alias", "keep")
     )
     blanks = [""] * (width + 1)
     types: dict[str, str] = {}
-    entries = []
+    entries: list[Entry] = []
     line = untyped = None
+    kind = canonical = ""
     try:
-        for line, cells in sheet.rows:
-            if len(cells) > width and "".join(cells[width:]).strip():
+        for line, written in sheet.rows:
+            if len(written) > width and "".join(written[width:]).strip():
                 raise UserError(
-                    f"the row has {len(cells)} cells, not {width}. Put quotes around a term that holds the separator, "
-                    f"or name the columns in a header (term, type). {_BUILD_HINT}"
+                    f"the row has {len(written)} cells, not {width}. Put quotes around a term that holds the "
+                    f"separator, or name the columns in a header (term, type). {_BUILD_HINT}"
                 )
-            cells += blanks
-            term, raw_type, canonical = cells[term_at].strip(), cells[type_at], cells[canonical_at].strip()
+            cells = written + blanks
+            term, raw_type = cells[term_at].strip(), cells[type_at]
             if not 0 < len(term) <= MAX_TERM_LENGTH or "\n" in term or "\t" in term:
-                raise UserError(_term_fault(term))
-            if "'" in term or "'" in canonical:
-                term, canonical = unguard_cell(term), unguard_cell(canonical)
-            if (kind := types.get(raw_type)) is None:
-                kind = types[raw_type] = row_type(raw_type, forced, sheet.default_type)
-                untyped = untyped or (None if raw_type.strip() else Entry(term, kind, canonical, line))
-            if cells[keep_at] and (kept := is_kept(cells[keep_at])) is not True:
-                if kept is None:
+                if not term and "".join(cells).strip().isdecimal():  # A form's numbered row that was left empty.
                     continue
-                kind, canonical = BLOCKED, ""
+                raise UserError(_term_fault(term))
+            if "'" in term and not sheet.exact:
+                term = unguard_cell(term)
+            if cells[keep_at] and (kept := is_kept(cells[keep_at])) is not True:
+                entries += [] if kept is None else [Entry(term, REJECTED, "", line)]
+                continue
+            if raw_type in types:
+                kind = types[raw_type]
+            elif not (kind and raw_type.strip() in DITTO):
+                kind = types[raw_type] = row_type(raw_type, forced, sheet.default_type)
+                untyped = untyped or (None if raw_type.strip() else Entry(term, kind, "", line))
+            canonical = cells[canonical_at] and canonical_name(cells[canonical_at], canonical)
             entries.append(Entry(term, kind, canonical, line))
             if cells[alias_at]:
                 aliases = split_names(cells[alias_at])
@@ -82,25 +86,76 @@ def _entries(sheet: Sheet, forced: str | None, path: Path | str) -> list[Entry]:
                 entries += [Entry(alias, kind, canonical or term, line) for alias in aliases]
     except UserError as error:
         raise (error if error.path else UserError(error.message, path, line)) from None
-    if untyped and not forced and any(raw.strip() and kind != BLOCKED for raw, kind in types.items()):
+    has_types = any(raw.strip() and kind != BLOCKED for raw, kind in types.items())
+    if untyped and has_types and not forced:
         message = "%s, line %d: %r has no type, unlike other rows, and is read as %s. Put # before a title."
         log.warning(message, path, untyped.line, untyped.term, untyped.type)
+    if sheet.exact:
+        return entries
+    entries = _tidy(entries, path)
+    _check_raw_lines(entries, path, is_plain=not (sheet.has_header or has_types))
     return entries
+
+
+def _tidy(entries: list[Entry], path: Path) -> list[Entry]:
+    """A rejected string stays as it is: to reject `蚜虫，` is not to reject 蚜虫."""
+    changes = {at: term for at, term in tidied([entry[0] for entry in entries]).items() if entries[at].type != REJECTED}
+    if not changes:
+        return entries
+    at, term = next(iter(changes.items()))
+    example = f"{entries[at].term!r} is " + (f"read as {term!r}" if term else "left out")
+    message = "%s, line %d: %s. Terms with numbering, end marks, padding or placeholders: %d."
+    log.info(message, path, entries[at].line, example, len(changes))
+    renamed = {entries[at].term: term for at, term in changes.items()}  # Aliases follow their term.
+    return [
+        Entry(term, entry.type, renamed.get(entry.canonical, entry.canonical), entry.line)
+        for at, entry in enumerate(entries)
+        if (term := changes.get(at, entry.term))
+    ]
+
+
+def _check_raw_lines(entries: list[Entry], path: Path, is_plain: bool) -> None:
+    """A few terms that look like several names may be titles. A plain list of them would match nothing."""
+    sample = [entry for entry in entries[:_SAMPLE] if entry.type != REJECTED]
+    raw = [entry for entry in sample if RAW_LINE.search(entry.term)]
+    if is_plain and 2 * len(raw) > len(sample):
+        message = f"{raw[0].term!r} seems to hold several names or a count, as most lines do. {_BUILD_HINT}"
+        raise UserError(
+            f"{message} To match the lines as they are, put the heading term above them.", path, raw[0].line
+        )
+    if raw:
+        log.warning("%s, line %d: %r is matched just as it is written. %s", path, raw[0].line, raw[0].term, _BUILD_HINT)
+
+
+def is_kept(answer: str) -> bool | None:
+    """Read a cell of the `keep` column. None stands for `?`, a row that nobody has decided on."""
+    key = heading_key(answer)
+    if not _YES.fullmatch(key) and not _NO.fullmatch(key) and key != "?":
+        raise UserError(f"{answer[:40]!r} is not an answer in the keep column. Write yes, no or ?.")
+    return None if key == "?" else bool(_YES.fullmatch(key))
+
+
+def canonical_name(cell: str, above: str) -> str:
+    """The name in a cell of canonical names: none for a placeholder, and that of the row `above` for 同上."""
+    name = unguard_cell(cell.strip())
+    return "" if name in NO_VALUE else above if name in DITTO else name
 
 
 def row_type(cell: str, forced: str | None, default: str) -> str:
     """The type of a row, from its own cell, the type given for the file, or the file's name."""
-    raw = cell.strip()
-    if not raw:
+    raw = unguard_cell(cell.strip())
+    if not raw or raw in NO_VALUE:
+        if not (forced or default):
+            raise UserError('the term has no type. Add a column named type, or pass a dict: {"PEST": terms}.')
         return forced or type_name(default)
     if _NUMBER.fullmatch(raw) and (not forced or "-" in raw):
         if raw == "0":
             raise UserError(f"0 is not a type. Write the letter O to block a phrase. If this is a count: {_BUILD_HINT}")
         raise UserError(
             f"{raw[:40]!r} is not a type. Put quotes around a term that holds a comma, such as 2,4-D. "
-            f"If this column holds counts: {_BUILD_HINT}"
+            f"If this column holds counts, give the type as TYPE=file. {_BUILD_HINT}"
         )
-    name = type_name(unguard_cell(raw))
+    name = type_name(raw)
     return name if name == BLOCKED else forced or name
 
 
@@ -110,8 +165,3 @@ def _term_fault(term: str) -> str:
     if len(term) > MAX_TERM_LENGTH:
         return f"the term is longer than the limit of {MAX_TERM_LENGTH} characters. Is this file a word list?"
     return "the term holds a tab or a line break. Write one term in a cell, and look for a stray quote."
-
-
-def _is_review(path: Path | str, encoding: str | None) -> bool:
-    """A sheet from `suggest` may have nothing to add, and the command that it printed must still run."""
-    return any("keep" in find_columns(cells) for _, cells in islice(read_rows(path, encoding), 1))

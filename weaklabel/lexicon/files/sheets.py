@@ -1,106 +1,169 @@
-"""A word list's file as tables, each with its header, its rows and the name that types them."""
+"""A word list's file, cut into sheets: without its titles and comments, and with a role for each column."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from weaklabel.errors import UserError
 from weaklabel.io.delimited import Row
-from weaklabel.io.tables import heading_key, heading_pattern, read_tables, split_header
-from weaklabel.lexicon.files.headers import find_columns, is_heading
-from weaklabel.lexicon.types import BLOCKED, is_bundled_type, type_name
+from weaklabel.io.tables import (
+    HEADINGS,
+    filled_cells,
+    heading_key,
+    heading_pattern,
+    read_tables,
+    report_titles,
+    split_header,
+)
+from weaklabel.io.text_files import file_format
+from weaklabel.io.workbooks import UNCALCULATED, UNCALCULATED_MESSAGE
+from weaklabel.lexicon.files.headed import headed_sheets
+from weaklabel.lexicon.files.headerless import headerless_sheets
+from weaklabel.lexicon.files.headers import heading_type, is_heading, read_heading
+from weaklabel.lexicon.files.layout import ListContext, Sheet, cell_at
+from weaklabel.lexicon.files.spacy_patterns import PATTERN_FORMATS, pattern_sheet
+from weaklabel.lexicon.types import bundled_type
 from weaklabel.limits import MAX_TERM_LENGTH
 from weaklabel.progress import log
 
-_UNNAMED_SHEET, _TITLE, _YES, _NO = (
-    heading_pattern("word_list", name) for name in ("unnamed_sheet", "title", "yes", "no")
-)
+_UNNAMED_SHEET, _TITLE, _CAPTION = (heading_pattern("word_list", key) for key in ("unnamed_sheet", "title", "caption"))
+_HEADER_WORDS = {form for word in HEADINGS["later_header"]["words"] for form in (word, word.title(), word.upper())}
+_TITLE_ROWS = 3
+
+# A header, or None, and the rows below it.
+_Part = tuple[list[str] | None, list[Row]]
 
 
-class Sheet(NamedTuple):
-    """One table of a file. `default_type` is the unchecked name that types its rows when nothing else does."""
-
-    header: list[str] | None
-    rows: Iterator[Row]
-    default_type: str
-
-
-def read_sheets(path: Path | str, encoding: str | None = None, column: str | None = None) -> list[Sheet]:
-    """Split a file into tables, without titles and `#` comments. `column` is one more heading to look for."""
+def read_sheets(context: ListContext, encoding: str | None = None) -> list[Sheet]:
+    """Read the file at `context.path`."""
+    path = context.path
+    if file_format(path) in PATTERN_FORMATS:
+        return [pattern_sheet(path, encoding)]
+    if file_format(path) == ".parquet":
+        raise UserError("a word list cannot be a Parquet file. Save it as .tsv, .csv or .xlsx.", path)
 
     def knows(cell: str) -> bool:
-        return is_heading(cell) or (column is not None and heading_key(cell) == heading_key(column))
+        column = context.column or ""
+        return is_heading(cell) or (not column.isdecimal() and heading_key(cell) == heading_key(column) != "")
 
-    stem = Path(re.sub(r"(?i)\.gz$", "", Path(path).name)).stem
-    sheets: dict[str, Sheet] = {}
-    for table in read_tables(path, encoding, knows):
-        # A workbook closes with its last sheet, so its rows cannot wait.
-        header_row, rows = split_header(iter(list(table.rows)) if table.sheet else table.rows, knows)
-        header = header_row[1] if header_row else None
-        rows = _data_rows(rows, header)
-        top = list(islice(rows, 2))
-        if not header and len(top) == 2 and _TITLE.fullmatch("".join(top[0][1]).strip()[:MAX_TERM_LENGTH]):
-            del top[0]
-        if not header and len(top) == 2 and all(_starts_with_type(cells) for _, cells in top):
-            header = ["type", "term", "canonical"]
-        if top:
-            sheets[table.sheet] = Sheet(header, chain(top, rows), stem)
-    if any(sheet.header for sheet in sheets.values()):
-        for name in [name for name, sheet in sheets.items() if not sheet.header and not is_bundled_type(name)]:
-            log.warning("%s: sheet %r has no header, unlike the others, and was not read.", path, name)
-            del sheets[name]
-    for name, sheet in sheets.items():
-        if is_bundled_type(name) or (len(sheets) > 1 and not _UNNAMED_SHEET.fullmatch(name)):
-            sheets[name] = sheet._replace(default_type=name)
-    return [part for sheet in sheets.values() for part in _by_column(sheet)]
-
-
-def header_columns(header: list[str], path: Path | str) -> dict[str, int]:
-    """Map roles to columns. If none is named for the terms, they are the only unknown column, or the aliases."""
-    columns = find_columns(header)
-    if "term" in columns:
-        return columns
-    unknown = [position for position, cell in enumerate(header) if cell.strip() and not is_heading(cell)]
-    if len(unknown) == 1:
-        return {**columns, "term": unknown[0]}
-    if not unknown and "canonical" in columns:
-        return {**columns, "term": columns["canonical"]}
-    found = ", ".join(repr(cell[:20]) for cell in header[:20])
-    raise UserError(f"the header ({found}) does not say which column holds the terms. Name it term or 名称.", path)
-
-
-def is_kept(answer: str) -> bool | None:
-    """Read a cell of the `keep` column. None stands for `?`, a row that nobody has decided on."""
-    key = heading_key(answer)
-    if not _YES.fullmatch(key) and not _NO.fullmatch(key) and key != "?":
-        raise UserError(f"{answer[:40]!r} is not an answer in the keep column. Write yes, no or ?.")
-    return None if key == "?" else bool(_YES.fullmatch(key))
-
-
-def _data_rows(rows: Iterator[Row], header: list[str] | None) -> Iterator[Row]:
-    for row in rows:
-        cells = row[1]
-        first = cells[0].lstrip() if cells else ""
-        # Files joined together repeat their header.
-        if (first[0] != "#" if first else any(map(str.strip, cells))) and cells != header:
-            yield row
-
-
-def _starts_with_type(cells: list[str]) -> bool:
-    return len(cells) > 1 and is_bundled_type(cells[0]) and bool(cells[1].strip()) and not is_bundled_type(cells[1])
-
-
-def _by_column(sheet: Sheet) -> list[Sheet]:
-    """Split a table whose columns are headed by types, such as 害虫, 病害 and 农药, into one list for each."""
-    first = next(sheet.rows)
-    names = {position: cell for position, cell in enumerate(first[1]) if cell.strip()}
-    types = {type_name(name) for name in names.values() if is_bundled_type(name)} - {BLOCKED}
-    if sheet.header or len(types) < max(len(names), 2):
-        return [sheet._replace(rows=chain([first], sheet.rows))]
-    rows = list(sheet.rows)
-    return [
-        Sheet(None, iter([(line, [cells[at]]) for line, cells in rows if at < len(cells) and cells[at].strip()]), name)
-        for at, name in names.items()
+    tables = [
+        (table, parts) for table in read_tables(path, encoding, knows) if (parts := _parts(table.rows, knows, path))
     ]
+    if any(header for _, parts in tables for header, _ in parts):
+        tables = [(table, parts) for table, parts in tables if _is_list(table.sheet, parts, path)]
+    stem = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    sheets = []
+    for table, parts in tables:
+        is_named = bundled_type(table.sheet) or (len(tables) > 1 and not _UNNAMED_SHEET.fullmatch(table.sheet))
+        own = replace(context, default_type=table.sheet if is_named else stem)
+        for header, rows in parts:
+            found = headed_sheets(header, rows, own) if header else headerless_sheets(rows, table.separator, own)
+            if table.sheet:
+                _refuse_uncalculated(found, path)
+            sheets += found
+    return sheets
+
+
+def _is_list(name: str, parts: list[_Part], path: Path) -> bool:
+    """Among sheets with headers, one without holds notes, unless it is named for a type."""
+    if bundled_type(name) or any(header for header, _ in parts):
+        return True
+    log.warning("%s: sheet %r has no header, unlike the others, and was not read.", path, name)
+    return False
+
+
+def _parts(table: Iterator[Row], knows: Callable[[str], bool], path: Path) -> list[_Part]:
+    """Cut a table at each header. Lists that were joined into one file have several, or terms above the first."""
+    above, header_row, below = split_header(table, knows)
+    above, rows = _uncommented(iter(above)), _uncommented(below)
+    if header_row:
+        header: list[str] | None = header_row[1]
+        parts = _parts_above(above, header_row[1], knows, path)
+    else:
+        parts, (header, rows) = [], _below_titles(rows, path)
+    start = 0
+    for position in [
+        at for at, (_, cells) in enumerate(rows) if cells == header or not _HEADER_WORDS.isdisjoint(cells)
+    ]:
+        if rows[position][1] == header or _is_later_header(rows[position][1], header):
+            parts.append((header, rows[start:position]))
+            header, start = rows[position][1], position + 1
+    parts.append((header, rows[start:] if start else rows))
+    # A sheet from `suggest` may have nothing to add, and is a dictionary all the same.
+    return [(top, rows) for top, rows in parts if rows or ("keep", 0) in map(read_heading, top or ())]
+
+
+def _uncommented(rows: Iterator[Row]) -> list[Row]:
+    return [
+        row
+        for row in rows
+        if (first[0] != "#" if (first := row[1][0].lstrip() if row[1] else "") else any(map(str.strip, row[1])))
+    ]
+
+
+def _is_later_header(cells: list[str], header: list[str] | None) -> bool:
+    """`term, type` is a header. `type, KEYWORD` is the term "type", and so is `type` on its own."""
+    roles = [heading.role for cell in cells if (heading := read_heading(cell))]
+    if len(filled_cells(cells)) == 1:
+        return roles == ["term"] and header is None
+    return len(roles) > 1 and "term" in roles
+
+
+def _parts_above(rows: list[Row], header: list[str], knows: Callable[[str], bool], path: Path) -> list[_Part]:
+    """Sort the rows above the header into titles and terms."""
+    width = len(filled_cells(header))
+
+    def is_title(cells: list[str]) -> bool:
+        filled = filled_cells(cells)
+        if len(filled) > 1 and any(map(bundled_type, filled)):
+            return False
+        if len(filled) < width:
+            return len(rows) <= _TITLE_ROWS or _is_caption(filled[0])
+        return width == 1 and (_is_caption(filled[0]) or bool(heading_type(filled[0])))
+
+    count = next((at for at, (_, cells) in enumerate(rows) if not is_title(cells)), len(rows))
+    report_titles(rows[:count], path)
+    parts = _parts(iter(rows[count:]), knows, path) if rows[count:] else []
+    # Rows of the header's own shape are taken to have its columns.
+    return [(top or (header if _fits(part, header) else None), part) for top, part in parts]
+
+
+def _fits(rows: list[Row], header: list[str]) -> bool:
+    types = [heading is not None and heading.role == "type" for heading in map(read_heading, header)]
+    return all(
+        len(cells) == len(header) > 1 and all(types[at] for at, cell in enumerate(cells) if bundled_type(cell))
+        for _, cells in rows
+    )
+
+
+def _below_titles(rows: list[Row], path: Path) -> _Part:
+    """With no heading in sight: drop the titles, and find a header that is made of types, such as 害虫, 病害."""
+    top = [filled_cells(cells) for _, cells in rows[: _TITLE_ROWS + 1]]
+    lone = next((at for at, cells in enumerate(top) if len(cells) > 1), len(top))
+    header = rows[lone][1] if lone < len(top) and _names_types(top[lone]) else None
+    if header or (lone < len(top) and bundled_type(top[lone][0]) and not bundled_type(top[lone][1])):
+        count = lone  # A row with one cell holds no term if types come first.
+    else:
+        titles = [_TITLE.fullmatch(cells[0][:MAX_TERM_LENGTH]) for cells in top[: min(lone, len(rows) - 1)]]
+        count = next((at for at, title in enumerate(titles) if not title), len(titles))
+    report_titles(rows[:count], path)
+    return header, rows[count + bool(header) :] if count or header else rows
+
+
+def _names_types(cells: list[str]) -> bool:
+    """`host, pest` is a header, and `host, PEST` is a term with its type."""
+    types = [heading_type(cell) for cell in cells]
+    return len(set(types) - {None}) > 1 and all(types[:2]) and cells[0].isupper() >= cells[1].isupper()
+
+
+def _is_caption(text: str) -> bool:
+    return bool(_TITLE.fullmatch(text[:MAX_TERM_LENGTH]) or _CAPTION.fullmatch(text[:MAX_TERM_LENGTH]))
+
+
+def _refuse_uncalculated(sheets: list[Sheet], path: Path) -> None:
+    for sheet in sheets:
+        used = [at for role, at in sheet.columns.items() if role != "number"]
+        for line, cells in sheet.rows:
+            if UNCALCULATED in cells and any(cell_at(cells, at) == UNCALCULATED for at in used):
+                raise UserError(UNCALCULATED_MESSAGE, path, line)

@@ -61,3 +61,22 @@ def test_duplicates_across_files_are_read_once_and_reported(tmp_path, caplog):
     (tmp_path / "b.txt").write_text(export("EndNote", RECORDS[:1]), "utf-8")
     assert column("text", tmp_path) == TEXTS
     assert "1 (b.txt:1 repeats a.txt:1)" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\nPMID- 1\nDP  - 2020\nTI  - Pine wood\n      nematode.\nAB  - It kills\n      US - trees.\nAU  - Pine A\n",
+        "FN Web of Science\nVR 1.0\nPT J\nAU Pine, A\n   Oak, B\nTI Pine wood\n   nematode.\n"
+        "AB It kills\n   US - trees.\nPY 2020\nER\n\nEF\n",
+        "Provider: A\nDatabase: B\nContent: C\n\nTY  - JOUR\nTI  - Pine wood nematode.\n"
+        "AB  - It kills US - trees.\nN2  - It kills US - trees.\nPY  - 2020\nER  - \n",
+        "PT\tAU\tTI\tAB\tyear-年\nJ\tPine, A\tPine wood nematode.\tIt kills US - trees.\t2020\t\n",
+        "Authors\tArticle Title\tAbstract\tyear-年\nPine, A\tPine wood nematode.\tIt kills US - trees.\t2020\n",
+    ],
+    ids=["PubMed", "Web of Science", "RIS", "tabs", "spreadsheet"],
+)
+def test_english_exports(tmp_path, text):
+    (path := tmp_path / "saved.txt").write_text(text, "utf-8")
+    assert column("text", path) == ["Pine wood nematode.\nIt kills US - trees."]
+    assert column("year", path) == ["2020"]
