@@ -49,7 +49,7 @@ _STYLES = [
     # PubMed, and then Web of Science. Each has a tag that means something else in another style.
     Style(
         re.compile(r"PMID-\s*[0-9]"),
-        re.compile(r"([A-Z]{2,4})\s*-\s*(.*)"),
+        re.compile(r"([A-Z]{2,4})\s*[-–]\s*(.*)"),
         _POSITIONS | {"DP": _POSITIONS["PY"]},
         wrapped=True,
     ),

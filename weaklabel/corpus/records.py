@@ -16,6 +16,7 @@ from weaklabel.errors import UserError
 from weaklabel.io.delimited import HEADER_SEARCH_ROWS, split_table
 from weaklabel.io.tables import (
     TABLE_FORMATS,
+    TITLE_ROWS,
     WORKBOOK_FORMATS,
     HeadedRows,
     as_text,
@@ -36,7 +37,6 @@ Record = tuple[str, ...]
 _JSON_FORMATS = (".jsonl", ".ndjson", ".json")
 COLUMN_FORMATS = (*_JSON_FORMATS, ".parquet", *TABLE_FORMATS)
 FORMATS = (".txt", ".jsonl", ".ndjson", ".parquet", ".enw", ".net", ".ris", ".nbib", ".ciw", *TABLE_FORMATS)
-_TITLE_LINES = 3
 _HEADER_LENGTH = 2000
 
 
@@ -72,7 +72,7 @@ class RecordReader:
             return self._rows(HeadedRows([], (1, bibliography.TAGGED_HEADER), records), path, name)
         if top and str(path) == STDIN and top[0].lstrip().startswith('{"'):
             return self._jsonl(lines, path, name)
-        if self._starts_table(top[: _TITLE_LINES + 1]):
+        if self._starts_table(top[: TITLE_ROWS + 1]):
             is_heading = self.chooser.is_heading
             return self._rows(split_header(split_table(lines, ".tsv", is_heading).rows, is_heading), path, name)
         self._check_plain(top, path)

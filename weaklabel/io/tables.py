@@ -21,6 +21,8 @@ TABLE_FORMATS = (".csv", ".tsv", *WORKBOOK_FORMATS)
 
 HEADINGS = tomllib.loads(bundled("dictionaries/headings.toml").read_text("utf-8"))
 
+# How many rows may stand above a table without looking like titles.
+TITLE_ROWS = 3
 _HEADER_SEARCH_COLUMNS = 1000
 
 # Quotes already in front count too, so that guarding can always be undone.

@@ -80,7 +80,7 @@ def test_doubt_about_the_column_is_refused(text):
 
 
 def test_type_first_with_any_type_names():
-    found = read("Chemical\taspirin\nGene\tp53\nChemical\t1,2-DMH\n", "d.txt")
+    found = read("Survey\nChemical\taspirin\nGene\tp53\nChemical\t1,2-DMH\n", "d.txt")
     assert found == [("aspirin", "CHEMICAL", ""), ("p53", "GENE", ""), ("1,2-DMH", "CHEMICAL", "")]
     assert read("Apple\tORG\nApple\tFOOD\n", "d.txt") == [("Apple", "ORG", ""), ("Apple", "FOOD", "")]
 

@@ -1,12 +1,14 @@
 """The rows of a dictionary: a term, its type and the canonical name that it stands for."""
 
 import re
+from itertools import chain, repeat, zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from weaklabel.errors import UserError
 from weaklabel.io.tables import heading_key, heading_pattern, unguard_cell
-from weaklabel.lexicon.files.layout import ListContext, Sheet
+from weaklabel.lexicon.files.layout import ListContext, Sheet, cell_at
 from weaklabel.lexicon.files.raw_names import DITTO, NO_VALUE, RAW_LINE, split_names
 from weaklabel.lexicon.files.sheets import read_sheets
 from weaklabel.lexicon.files.tidying import tidied
@@ -37,13 +39,49 @@ def read_entries(path: Path | str, type: str | None = None, encoding: str | None
 
 def sheet_entries(sheets: list[Sheet], context: ListContext) -> list[Entry]:
     """The entries of one dictionary's sheets."""
-    entries = [entry for sheet in sheets for entry in _entries(sheet, context)]
+    entries = list(chain.from_iterable(_entries(sheet, context) for sheet in sheets))
     if not entries and not any("keep" in sheet.columns for sheet in sheets):
         raise UserError("the dictionary has no terms. Write one on each line.", context.path)
     return entries
 
 
 def _entries(sheet: Sheet, context: ListContext) -> list[Entry]:
+    entries = _by_column(sheet, context) or _by_row(sheet, context)
+    if sheet.exact:
+        return entries
+    entries = _tidy(entries, context.path)
+    type_at = sheet.columns.get("type", sheet.width)
+    has_types = any(cell_at(cells, type_at) not in ("", BLOCKED) for _, cells in sheet.rows[:_SAMPLE])
+    _check_raw_lines(entries, context.path, is_plain=not (sheet.has_header or has_types))
+    return entries
+
+
+def _by_column(sheet: Sheet, context: ListContext) -> list[Entry]:
+    """The same as `_by_row` in half the time, for a sheet in which no row needs attention. Otherwise empty."""
+    columns = list(zip_longest(*map(itemgetter(1), sheet.rows), fillvalue=""))
+    if not columns or len(columns) > sheet.width or sheet.columns.keys() & {"keep", "alias"}:
+        return []
+    columns += [("",) * len(sheet.rows)] * (sheet.width + 1)
+    cells, raw_types, canonicals = (columns[sheet.columns.get(role, -1)] for role in ("term", "type", "canonical"))
+    terms = list(map(str.strip, cells))
+    joined, used = "".join(terms), set(raw_types)
+    if not all(terms) or max(map(len, terms)) > MAX_TERM_LENGTH or "\n" in joined or "\t" in joined:
+        return []
+    if not DITTO.isdisjoint(map(str.strip, used.union(canonicals))) or (
+        len(used) > 1 and not all(map(str.strip, used))
+    ):
+        return []
+    try:
+        types = {raw: row_type(raw, context.forced_type, sheet.default_type) for raw in used}
+    except UserError:
+        return []
+    names = [cell and canonical_name(cell, "") for cell in canonicals] if any(canonicals) else canonicals
+    terms = list(map(unguard_cell, terms)) if "'" in joined and not sheet.exact else terms
+    rows = zip(terms, map(types.get, raw_types), names, map(itemgetter(0), sheet.rows), strict=True)
+    return list(map(tuple.__new__, repeat(Entry), rows))  # type: ignore[arg-type, unused-ignore]
+
+
+def _by_row(sheet: Sheet, context: ListContext) -> list[Entry]:
     forced, path, width = context.forced_type, context.path, sheet.width
     # A column that is absent reads from an empty cell added past the end of each row.
     term_at, type_at, canonical_at, alias_at, keep_at = (
@@ -90,28 +128,26 @@ def _entries(sheet: Sheet, context: ListContext) -> list[Entry]:
     if untyped and has_types and not forced:
         message = "%s, line %d: %r has no type, unlike other rows, and is read as %s. Put # before a title."
         log.warning(message, path, untyped.line, untyped.term, untyped.type)
-    if sheet.exact:
-        return entries
-    entries = _tidy(entries, path)
-    _check_raw_lines(entries, path, is_plain=not (sheet.has_header or has_types))
     return entries
 
 
 def _tidy(entries: list[Entry], path: Path) -> list[Entry]:
     """A rejected string stays as it is: to reject `蚜虫，` is not to reject 蚜虫."""
-    changes = {at: term for at, term in tidied([entry[0] for entry in entries]).items() if entries[at].type != REJECTED}
-    if not changes:
+    changes = tidied(list(map(itemgetter(0), entries)))
+    changed = [entry for entry in entries if entry.term in changes and entry.type != REJECTED] if changes else []
+    if not changed:
         return entries
-    at, term = next(iter(changes.items()))
-    example = f"{entries[at].term!r} is " + (f"read as {term!r}" if term else "left out")
-    message = "%s, line %d: %s. Terms with numbering, end marks, padding or placeholders: %d."
-    log.info(message, path, entries[at].line, example, len(changes))
-    renamed = {entries[at].term: term for at, term in changes.items()}  # Aliases follow their term.
-    return [
-        Entry(term, entry.type, renamed.get(entry.canonical, entry.canonical), entry.line)
-        for at, entry in enumerate(entries)
-        if (term := changes.get(at, entry.term))
-    ]
+    term = changes[changed[0].term]
+    example = f"{changed[0].term!r} is " + (f"read as {term!r}" if term else "left out")
+    message = "%s, line %d: %s. Terms with numbering, counts, end marks, padding or placeholders: %d."
+    log.info(message, path, changed[0].line, example, len(changed))
+    tidy = (
+        Entry(changes.get(term, term), kind, changes.get(canonical, canonical), line)
+        if kind != REJECTED
+        else Entry(term, kind, canonical, line)
+        for term, kind, canonical, line in entries
+    )
+    return [entry for entry in tidy if entry.term]
 
 
 def _check_raw_lines(entries: list[Entry], path: Path, is_plain: bool) -> None:
@@ -143,7 +179,7 @@ def canonical_name(cell: str, above: str) -> str:
 
 def row_type(cell: str, forced: str | None, default: str) -> str:
     """The type of a row, from its own cell, the type given for the file, or the file's name."""
-    raw = unguard_cell(cell.strip())
+    raw = unguard_cell(cell.strip()).rstrip(".。；;")
     if not raw or raw in NO_VALUE:
         if not (forced or default):
             raise UserError('the term has no type. Add a column named type, or pass a dict: {"PEST": terms}.')

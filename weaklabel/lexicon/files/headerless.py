@@ -1,11 +1,12 @@
 """A word list without a header: what its columns hold, judged by their cells."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import itemgetter
 
 from weaklabel.errors import UserError
 from weaklabel.io.delimited import Row
-from weaklabel.io.tables import filled_cells, quoted
+from weaklabel.io.tables import TITLE_ROWS, filled_cells, quoted, report_titles
 from weaklabel.lexicon.files.headed import chosen_column
 from weaklabel.lexicon.files.layout import ListContext, Sheet, cell_at
 from weaklabel.lexicon.files.plain_lists import names_on_one_line, plain_sheets
@@ -53,7 +54,9 @@ class _Column:
 
 def headerless_sheets(rows: list[Row], separator: str, context: ListContext) -> list[Sheet]:
     """Read `term, type, canonical name`, unless the cells plainly show another order, row numbers or counts."""
-    width = min(max(len(cells) for _, cells in rows), _COLUMNS)
+    width = min(max(map(len, map(itemgetter(1), rows))), _COLUMNS)
+    if width == 1 and len(rows) > 1 and context.column is None:
+        return plain_sheets(rows, context)
     columns = [_Column(rows if at < width else [], at, context.forced_type) for at in range(width + 3)]
     if context.column is not None:
         return [_sheet(rows, columns, {"term": chosen_column(rows[0][1], width, context)}, context)]
@@ -65,6 +68,11 @@ def headerless_sheets(rows: list[Row], separator: str, context: ListContext) -> 
     if _cuts_terms(separator, columns[0], columns[1], len(rows), context):
         return plain_sheets([(line, [separator.join(cells).rstrip(separator)]) for line, cells in rows], context)
     start = _first_column(columns, context)
+    # Where the type comes first, a top row with one cell has no term, and is a title.
+    titles = list(takewhile(lambda row: len(filled_cells(row[1])) == 1, rows[:TITLE_ROWS]))
+    if titles and _is_type_first(_Column(rows[len(titles) :], start, context.forced_type), columns[start + 1]):
+        report_titles(titles, context.path)
+        return headerless_sheets(rows[len(titles) :], separator, context)
     if _is_type_first(columns[start], columns[start + 1]):
         log.info("%s: column %d is read as the type, and the next as the term.", context.path, start + 1)
         return [_sheet(rows, columns, {"type": start, "term": start + 1}, context)]
@@ -101,7 +109,7 @@ def _first_column(columns: list[_Column], context: ListContext) -> int:
 
 
 def _is_type_first(first: _Column, second: _Column) -> bool:
-    if second.is_known_types or second.is_numbers or second.size < 0.9 * first.size:
+    if not first.cells or second.is_known_types or second.is_numbers or second.size < 0.9 * first.size:
         return False
     if first.is_known_types:
         return first.distinct <= second.distinct

@@ -9,6 +9,7 @@ from weaklabel.errors import UserError
 from weaklabel.io.delimited import Row
 from weaklabel.io.tables import (
     HEADINGS,
+    TITLE_ROWS,
     filled_cells,
     heading_key,
     heading_pattern,
@@ -29,7 +30,6 @@ from weaklabel.progress import log
 
 _UNNAMED_SHEET, _TITLE, _CAPTION = (heading_pattern("word_list", key) for key in ("unnamed_sheet", "title", "caption"))
 _HEADER_WORDS = {form for word in HEADINGS["later_header"]["words"] for form in (word, word.title(), word.upper())}
-_TITLE_ROWS = 3
 
 # A header, or None, and the rows below it.
 _Part = tuple[list[str] | None, list[Row]]
@@ -119,7 +119,7 @@ def _parts_above(rows: list[Row], header: list[str], knows: Callable[[str], bool
         if len(filled) > 1 and any(map(bundled_type, filled)):
             return False
         if len(filled) < width:
-            return len(rows) <= _TITLE_ROWS or _is_caption(filled[0])
+            return len(rows) <= TITLE_ROWS or _is_caption(filled[0])
         return width == 1 and (_is_caption(filled[0]) or bool(heading_type(filled[0])))
 
     count = next((at for at, (_, cells) in enumerate(rows) if not is_title(cells)), len(rows))
@@ -139,11 +139,11 @@ def _fits(rows: list[Row], header: list[str]) -> bool:
 
 def _below_titles(rows: list[Row], path: Path) -> _Part:
     """With no heading in sight: drop the titles, and find a header that is made of types, such as 害虫, 病害."""
-    top = [filled_cells(cells) for _, cells in rows[: _TITLE_ROWS + 1]]
+    top = [filled_cells(cells) for _, cells in rows[: TITLE_ROWS + 1]]
     lone = next((at for at, cells in enumerate(top) if len(cells) > 1), len(top))
     header = rows[lone][1] if lone < len(top) and _names_types(top[lone]) else None
-    if header or (lone < len(top) and bundled_type(top[lone][0]) and not bundled_type(top[lone][1])):
-        count = lone  # A row with one cell holds no term if types come first.
+    if header:
+        count = lone
     else:
         titles = [_TITLE.fullmatch(cells[0][:MAX_TERM_LENGTH]) for cells in top[: min(lone, len(rows) - 1)]]
         count = next((at for at, title in enumerate(titles) if not title), len(titles))

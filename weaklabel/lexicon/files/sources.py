@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +82,7 @@ class DictionaryFile:
 
     def read(self, encoding: str | None = None) -> WordList:
         entries = self.entries(encoding)
-        return WordList(self.name, [e.term for e in entries], [e.type for e in entries], [e.canonical for e in entries])
+        return WordList(self.name, *(list(map(itemgetter(field), entries)) for field in range(3)))
 
 
 # A Series or a DataFrame is an iterable too.

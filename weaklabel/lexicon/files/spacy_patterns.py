@@ -28,7 +28,7 @@ def pattern_sheet(path: Path, encoding: str | None) -> Sheet:
     for line, record in _records(path, encoding):
         fields = record if isinstance(record, dict) else {}
         label, pattern = fields.get("label"), fields.get("pattern")
-        if not isinstance(label, str) or not isinstance(pattern, str | list):
+        if not (label and isinstance(label, str)) or not isinstance(pattern, str | list):
             raise UserError(f"this is not a spaCy pattern. {_SHAPE}", path, line)
         terms = [pattern] if isinstance(pattern, str) else _spellings(pattern)
         rows += [(line, [" ".join(term.split()), label, str(fields.get("id") or "")]) for term in terms]

@@ -1,6 +1,7 @@
 """Numbering, end marks and padding, which people type around the terms of a list and which no text would match."""
 
 import re
+from itertools import filterfalse
 
 from weaklabel.lexicon.files.raw_names import HAN, NO_TERM
 
@@ -17,8 +18,8 @@ _END_MARKS = "、，；。,;"
 _SAMPLE = 100
 
 
-def tidied(terms: list[str]) -> dict[int, str]:
-    """Map the position of each term that needs tidying to its tidy form, which is empty for a placeholder."""
+def tidied(terms: list[str]) -> dict[str, str]:
+    """Map each term that needs tidying to its tidy form, which is empty for a placeholder."""
     if not terms:
         return {}
     sample = terms[:: len(terms) // _SAMPLE + 1]
@@ -27,11 +28,9 @@ def tidied(terms: list[str]) -> dict[int, str]:
     has_counts = 2 * sum(bool(_COUNT.search(term)) for term in sample) > len(sample)
     numbers = [found and found[1] for found in map(_BARE_NUMBER.match, terms[:3])]
     counts_up = len(numbers) > 1 and numbers == ["1", "2", "3"][: len(numbers)]
-    changes = {}
-    for position, term in enumerate(terms):
-        if term in NO_TERM:
-            changes[position] = ""
-        elif has_counts or term[0] in _STARTS or term[-1] in _END_MARKS or not (term.isascii() or term.isalpha()):
+    changes = dict.fromkeys(NO_TERM.intersection(terms), "")
+    for term in filterfalse(str.isalpha, terms):
+        if has_counts or term[0] in _STARTS or term[-1] in _END_MARKS or not term.isascii():
             text = term.rstrip(_END_MARKS).rstrip()
             numbering = _NUMBERING.match(text) or (counts_up and _BARE_NUMBER.match(text))
             if numbering and (is_numbered or counts_up or not text[numbering.end()].isascii()):
@@ -39,5 +38,5 @@ def tidied(terms: list[str]) -> dict[int, str]:
             text = _COUNT.sub("", text).rstrip() if has_counts else text
             text = "".join(text.split()) if _PADDED.fullmatch(text) else text
             if text and text != term:
-                changes[position] = text
+                changes.setdefault(term, text)
     return changes
