@@ -26,8 +26,11 @@ class _Column:
     """A sample of the filled cells of one column."""
 
     def __init__(self, rows: list[Row], position: int, forced_type: str | None) -> None:
-        written = [cell for _, cells in rows if len(cells) > position and (cell := cells[position])]
-        self.size, written = len(written), written[:: len(written) // _SAMPLE + 1]
+        step = len(rows) // _SAMPLE + 1
+        written, self.size = _written(rows[::step], position), len(rows)
+        if len(written) < len(rows[::step]):  # A column with gaps may have all its cells between the sampled rows.
+            written = _written(rows, position)
+            self.size, written = len(written), written[:: len(written) // _SAMPLE + 1]
         self.follows_space = any(cell.startswith(" ") for cell in written)
         self.cells = cells = [cell for cell in filled_cells(written) if cell not in NO_VALUE]
         values = set(cells)
@@ -50,6 +53,10 @@ class _Column:
         """A few values, repeated, are types too, unless they are jieba's parts of speech."""
         is_tags = all(len(cell) < 3 and cell.islower() for cell in self.cells)
         return self.names_types or (self.is_repetitive and not is_tags and not self.is_numbers)
+
+
+def _written(rows: list[Row], position: int) -> list[str]:
+    return [cell for _, cells in rows if len(cells) > position and (cell := cells[position])]
 
 
 def headerless_sheets(rows: list[Row], separator: str, context: ListContext) -> list[Sheet]:

@@ -91,7 +91,7 @@ def _parts(table: Iterator[Row], knows: Callable[[str], bool], path: Path) -> li
             header, start = rows[position][1], position + 1
     parts.append((header, rows[start:] if start else rows))
     # A sheet from `suggest` may have nothing to add, and is a dictionary all the same.
-    return [(top, rows) for top, rows in parts if rows or ("keep", 0) in map(read_heading, top or ())]
+    return [(top, rows) for top, rows in parts if rows or "keep" in _roles(top or [])]
 
 
 def _uncommented(rows: Iterator[Row]) -> list[Row]:
@@ -102,9 +102,13 @@ def _uncommented(rows: Iterator[Row]) -> list[Row]:
     ]
 
 
+def _roles(cells: list[str]) -> list[str]:
+    return [heading.role for cell in cells if (heading := read_heading(cell))]
+
+
 def _is_later_header(cells: list[str], header: list[str] | None) -> bool:
     """`term, type` is a header. `type, KEYWORD` is the term "type", and so is `type` on its own."""
-    roles = [heading.role for cell in cells if (heading := read_heading(cell))]
+    roles = _roles(cells)
     if len(filled_cells(cells)) == 1:
         return roles == ["term"] and header is None
     return len(roles) > 1 and "term" in roles

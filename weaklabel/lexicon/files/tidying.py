@@ -15,7 +15,7 @@ _COUNT = re.compile(rf"(?:(?<=[^0-9])[:：]\s*[0-9]+|(?: [0-9]+|(?<={HAN})) (?:n
 _PADDED = re.compile(rf"{HAN}(?:\s+{HAN})+")
 _STARTS = frozenset("0123456789(（•●·-*①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳")
 _END_MARKS = "、，；。,;"
-_SAMPLE = 100
+_SAMPLE = 50
 
 
 def tidied(terms: list[str]) -> dict[str, str]:
