@@ -2,6 +2,8 @@ from pathlib import Path
 
 import weaklabel
 from weaklabel import Corpus
+from weaklabel.io.table_writing import write_rows
+from weaklabel.training.suggestions import SUGGESTION_HEADER
 
 
 def texts(*sources):
@@ -18,7 +20,7 @@ def test_earlier_outputs_in_a_corpus_folder_are_not_read(cli, sample_model, capl
     for output in "entities.csv", "e.xlsx", "e.parquet", "p.jsonl", "predicted":
         tables = {"names": f"papers/names-{output}.csv", "pairs": f"papers/pairs-{output}.tsv"}
         weaklabel.write_predictions("papers/a.txt", sample_model, f"papers/{output}", **tables)
-    weaklabel.suggest("papers/a.txt", sample_model, "papers/suggestions.tsv")
+    write_rows("papers/suggestions.tsv", [SUGGESTION_HEADER])
     assert texts("papers") == ["褐飞虱为害水稻。", "油松"]
     assert "Earlier outputs of weaklabel, not read: 19" in caplog.text
     assert texts("papers/p.jsonl") == ["褐飞虱为害水稻。"]

@@ -23,6 +23,11 @@ def type_name(raw: str) -> str:
     return _everyday_names().get(name, name)
 
 
+def is_bundled_type(raw: str) -> bool:
+    """Tell whether `raw` names one of the types in the table of everyday names."""
+    return bundled_type(raw) is not None
+
+
 def bundled_type(raw: str) -> str | None:
     """The type that `raw` names, if it is in the table of everyday names."""
     return _everyday_names().get(folded_type(raw))

@@ -31,6 +31,7 @@ class _Column:
         if len(written) < len(rows[::step]):  # A column with gaps may have all its cells between the sampled rows.
             written = _written(rows, position)
             self.size, written = len(written), written[:: len(written) // _SAMPLE + 1]
+        self.is_empty = not filled_cells(written)
         self.follows_space = any(cell.startswith(" ") for cell in written)
         self.cells = cells = [cell for cell in filled_cells(written) if cell not in NO_VALUE]
         values = set(cells)
@@ -70,7 +71,7 @@ def headerless_sheets(rows: list[Row], separator: str, context: ListContext) -> 
     is_one_line = len(rows) == 1 and not any(column.names_types or column.is_numbers for column in columns)
     if is_one_line and (names := names_on_one_line(rows[0], context)):
         return plain_sheets(names, context)
-    if not any(column.cells for column in columns[1:]):
+    if all(column.is_empty for column in columns[1:]):
         return plain_sheets(rows, context)
     if _cuts_terms(separator, columns[0], columns[1], len(rows), context):
         return plain_sheets([(line, [separator.join(cells).rstrip(separator)]) for line, cells in rows], context)
@@ -102,7 +103,7 @@ def _cuts_terms(separator: str, first: _Column, second: _Column, lines: int, con
 
 def _first_column(columns: list[_Column], context: ListContext) -> int:
     """The first column after empty ones and row numbers. Numbers followed only by their types are terms."""
-    start = next(at for at, column in enumerate(columns) if column.cells)
+    start = next(at for at, column in enumerate(columns) if not column.is_empty)
     numbers, following = columns[start], columns[start + 1]
     if not numbers.is_numbers or not following.cells:
         return start
