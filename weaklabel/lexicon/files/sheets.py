@@ -13,6 +13,7 @@ from weaklabel.io.tables import (
     filled_cells,
     heading_key,
     heading_pattern,
+    quoted,
     read_tables,
     report_titles,
     split_header,
@@ -87,6 +88,8 @@ def _parts(table: Iterator[Row], knows: Callable[[str], bool], path: Path) -> li
         at for at, (_, cells) in enumerate(rows) if cells == header or not _HEADER_WORDS.isdisjoint(cells)
     ]:
         if rows[position][1] == header or _is_later_header(rows[position][1], header):
+            if rows[position][1] != header:
+                log.info("%s, line %d: taken for a header: %s.", path, rows[position][0], quoted(rows[position][1]))
             parts.append((header, rows[start:position]))
             header, start = rows[position][1], position + 1
     parts.append((header, rows[start:] if start else rows))
