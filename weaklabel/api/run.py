@@ -20,7 +20,7 @@ from weaklabel.api.write_predictions import write_predictions
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.errors import UserError
 from weaklabel.formats.jsonl import write_jsonl
-from weaklabel.formats.labelled_files import read_labelled
+from weaklabel.formats.labelled_files import labelled_inputs, read_labelled
 from weaklabel.io.outputs import PathLike, text_output, write_errors
 from weaklabel.io.settings import locate, read_settings
 from weaklabel.lexicon.files.sources import DictionaryFile
@@ -30,6 +30,7 @@ from weaklabel.pipeline.schema import MATCHED, MODEL, Annotate, Evaluate, Experi
 from weaklabel.pipeline.stages import STAGES, Stages, write_json
 from weaklabel.pipeline.summary import Outcome, summary_page
 from weaklabel.progress import log
+from weaklabel.report.pages import page_kind
 from weaklabel.report.scores import renamed
 from weaklabel.text.rewrites import RewriteTable
 from weaklabel.training.methods.registry import check_method
@@ -51,7 +52,7 @@ def run(
     if settings.annotate and settings.report.coverage:
         runner.write_coverage(settings.annotate)
     outcomes = [runner.experiment(experiment) for experiment in settings.experiments()]
-    with text_output(runner.output / "report.html") as file:
+    with text_output(runner.output / "report.html", kind=page_kind(None)) as file:
         file.writelines(summary_page(settings.report.title or runner.paths.pipeline.stem, outcomes).html())
     runner.write_record()
     log.info("The results are in %s. Start with report.html.", runner.output)
@@ -133,14 +134,15 @@ class Runner:
         file = self.paths.path(step.file)
 
         def make(path: Path) -> None:
-            documents = renamed(islice(read_labelled(file, step.encoding), step.first), step.map)
+            labelled = read_labelled(file, step.encoding, unreviewed=not step.complete)
+            documents = renamed(islice(labelled, step.first), step.map)
             with tempfile.TemporaryDirectory() as folder:
                 with text_output(chosen := Path(folder, f"{step.name}.jsonl")) as lines:
                     write_jsonl(documents, lines)
                 import_labels(chosen, path, complete=step.complete, rewrites=self.rewrites)
 
         settings = step.model_dump() | {"rewrites": _fingerprint(self.rewrites.model_dump())}
-        return self.stages.run(f"lattices/{step.name}.parquet", settings, {step.file: file}, make)
+        return self.stages.run(f"lattices/{step.name}.parquet", settings, _labelled_files(step.file, file), make)
 
     def _train(self, experiment: Experiment, result: str) -> Path:
         lattices = {f"lattices/{name}": self.lattices(name) for name in experiment.lattices or self.pipeline.lattices()}
@@ -163,7 +165,8 @@ class Runner:
             scores = evaluate(gold, model, mapping=step.map, device=self.device, encoding=step.encoding)
             write_json(path, scores.to_json())
 
-        return json.loads(self.stages.run(result, step.model_dump(), {MODEL: model, "gold": gold}, make).read_bytes())
+        inputs = {MODEL: model} | _labelled_files("gold", gold)
+        return json.loads(self.stages.run(result, step.model_dump(), inputs, make).read_bytes())
 
     def _predict(self, step: Predict, model: Path, result: str) -> None:
         corpus = self.paths.corpus(step)
@@ -237,6 +240,12 @@ def _own_vectors(experiment: Experiment) -> str | None:
 
 def _corpus_files(corpus: Corpus) -> dict[str, Path]:
     return {f"corpus {number}: {file.name}": file for number, file in enumerate(corpus.files(), 1)}
+
+
+def _labelled_files(name: str, path: Path) -> dict[str, Path]:
+    """BRAT keeps a text and its labels in two files."""
+    files = [path] if path.is_dir() else labelled_inputs(path)
+    return dict(zip([name, f"{name}: its pair"], files, strict=False))
 
 
 def _fingerprint(values: Any) -> str:
