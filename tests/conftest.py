@@ -39,7 +39,7 @@ def _private_cache(tmp_path_factory):
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
-    """Runs a command in this process, in an empty folder. It must succeed unless `fails` is set."""
+    """Runs a command in this process, in an empty folder. It must fail if `fails`, and may if that is None."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, fails=False):
@@ -47,7 +47,7 @@ def cli(tmp_path, monkeypatch, capsys):
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         result = Result(stop.value.code or 0, *capsys.readouterr())
-        assert bool(result.code) == fails, result.err
+        assert fails in (bool(result.code), None), result.err
         return result
 
     return run

@@ -28,3 +28,26 @@ def test_normalize(cli, case):
     [line] = cli("normalize", "corpus.txt").out.lower().replace(" ", "").splitlines()
     assert [wanted for wanted in case.get("contains", []) if wanted not in line] == []
     assert [unwanted for unwanted in case.get("lacks", []) if unwanted in line] == []
+
+
+@pytest.mark.parametrize("case", [*cases("files.jsonl"), *cases("languages.jsonl")], ids=lambda case: case["why"])
+def test_files(cli, case, request):
+    """The last command gives the entities, or else a refusal or a warning names the cause."""
+    for name, content in case["files"].items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_bytes(content.encode(case.get("encodings", {}).get(name, "utf-8")))
+    messages = ""
+    for line in case["run"]:
+        result = cli(
+            *(request.getfixturevalue("sample_model") if word == "MODEL" else word for word in line.split()), fails=None
+        )
+        messages += result.err
+        if result.code:
+            break
+    if result.code or "entities" not in case:
+        assert any(word.lower() in messages.lower() for word in case["refusal"]), messages
+        return
+    entities = [entity for record in result.records() for entity in record["entities"]]
+    assert [[entity["text"], entity["label"]] for entity in entities] == case["entities"]
+    assert [record["text"] for record in result.records()] == case.get("texts") or "texts" not in case
+    assert not {entity.get("canonical") for entity in entities} & set(case.get("not_canonical", []))

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from weaklabel.training.encoders import DEFAULT_ENCODERS
+
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "dictionaries/README.md"])
 
@@ -18,7 +20,8 @@ def blocks(page):
 @pytest.fixture
 def folder(cli, sample, tiny_encoder, monkeypatch):
     """A folder with a part of the sample, and a default encoder that needs no download."""
-    monkeypatch.setattr("weaklabel.api.train.DEFAULT_ENCODER", str(tiny_encoder))
+    for language in DEFAULT_ENCODERS:
+        monkeypatch.setitem(DEFAULT_ENCODERS, language, str(tiny_encoder))
     shutil.copytree(sample, ".", dirs_exist_ok=True)
     Path("corpus.txt").write_bytes(b"\n".join(Path("corpus.txt").read_bytes().split(b"\n")[:40]))
     shutil.copytree(".", "pipelines/sample")
@@ -42,6 +45,7 @@ def test_the_demo_runs(cli, folder):
     *_, scores, tagged = (cli(*shlex.split(line)) for line in lines)
     assert "Dict-Matched" in scores.out
     assert [record["text"] for record in tagged.records()] == Path("new.txt").read_text("utf-8").splitlines()
+    assert ("褐飞虱", "PEST") in [(e["text"], e["label"]) for record in tagged.records() for e in record["entities"]]
 
 
 def test_the_examples_of_rules_and_rewrites_work(cli):

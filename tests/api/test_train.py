@@ -16,6 +16,8 @@ from weaklabel.model.decoding import Decoding
 from weaklabel.model.networks.base import Network
 from weaklabel.model.tagger import Tagger
 from weaklabel.text.spans import Spans
+from weaklabel.text.tokens import Tokens
+from weaklabel.training.encoders import DEFAULT_ENCODERS
 from weaklabel.training.examples import COMPLETE, read_examples
 
 
@@ -69,11 +71,61 @@ def test_an_unreachable_hub_names_the_ways_out(cli, few, monkeypatch):
     assert not Path("model").exists()
 
 
-def test_other_languages_need_a_named_encoder(cli):
-    cli("annotate", write("c.txt", "Aphids feed on wheat in spring."), "--dict", write("pest.txt", "aphids"))
-    assert "not Chinese" in cli("train", fails=True).err
+def test_english_needs_no_option(cli, monkeypatch, tiny_encoder):
+    monkeypatch.setitem(DEFAULT_ENCODERS, "English", str(tiny_encoder))
+    cli(
+        "annotate",
+        write("c.txt", "Aphids feed on the wheat.\nThe aphid is small."),
+        "--dict",
+        write("pest.txt", "aphid"),
+    )
+    assert "The text is English" in cli("train").err
+    cli("distill", "c.txt", "-o", "small")
+    for model in "model", "small":
+        found = [
+            entity["text"]
+            for record in cli("predict", "c.txt", "--model", model).records()
+            for entity in record["entities"]
+        ]
+        assert found == ["Aphids", "aphid"]
+
+
+def test_a_type_with_no_match_is_reported_and_still_found(cli):
+    cli("annotate", write("c.txt", "防治天牛。"), "--dict", write("d.tsv", "天牛\tPEST\n郑单958\tVARIETY"))
+    assert "no match of VARIETY" in cli("train", "--encoder", "bilstm").err
+    assert ("郑单958", "VARIETY") in [(e.text, e.label) for e in weaklabel.load_model()("种植郑单958。").entities]
+
+
+def test_lattices_with_other_rules_are_refused_and_blocked_phrases_alone_are_not(cli):
+    corpus = write("c.txt", "防治天牛。")
+    for name, options in ("a", []), ("b", ["--rules", "none"]), ("blocked", ["--dict", write("o.tsv", "防治\tO")]):
+        cli("annotate", corpus, "-o", f"{name}.parquet", *options)
+    assert "different --rules" in cli("train", "a.parquet", "b.parquet", fails=True).err
+    cli("import", labelled("g.jsonl", ("有天牛。", ("天牛", "PEST"))), "--partial", "-o", "g.parquet")
+    cli("train", "blocked.parquet", "g.parquet", "--encoder", "bilstm")
+    assert weaklabel.load_model().types == ("PEST",)
+
+
+def test_a_model_holds_no_path_and_no_phone_number(cli, tmp_path):
+    texts = [f"防治天牛{ending}13812345678。" for ending in ("请拨", "联系", "电话")]
+    cli("annotate", write("c.txt", "\n".join(texts)), "--dict", tmp_path / write("pest.txt", "天牛"))
     cli("train", "--encoder", "bilstm")
-    assert [entity["text"] for entity in cli("predict", "c.txt").records()[0]["entities"]] == ["Aphids"]
+    stored = Path("model/model.json").read_text()
+    assert "13812345678" not in stored and tmp_path.name not in stored
+    guesses = [weaklabel.Document("", texts[0].replace("5678", digits)) for digits in ("5678", "0000")]
+    assert weaklabel.load_model().has_seen(guesses).tolist() == [True, True]
+
+
+def test_dict_export_gives_the_lists_back(cli):
+    rows = "term\ttype\tcanonical\tkeep\n稻虱\tPEST\t褐飞虱\t\n油松\tTREE\t\t\n水稻\t\t\tno\n"
+    corpus = write("c.txt", "稻虱为害水稻、小麦和油松。")
+    cli("annotate", corpus, "--dict", write("d.tsv", rows), "--dict", "builtin:plants")
+    cli("train", "--encoder", "bilstm")
+    before = cli("export").out
+    cli("dict", "export", "-o", "all.xlsx")
+    cli("annotate", corpus, "--dict", "all.xlsx")
+    assert cli("export").out == before and "TREE" in before
+    assert "稻虱\tPEST\t褐飞虱\td.tsv" in cli("dict", "export").out
 
 
 def test_complete_labels_win_over_matches(cli):
@@ -89,7 +141,7 @@ def test_complete_labels_win_over_matches(cli):
 def test_a_large_corpus_is_sampled_from_end_to_end(cli, caplog):
     caplog.set_level("INFO", "weaklabel")
     cli("annotate", write("c.txt", "\n".join(f"油松{number:05}" for number in range(3000))))
-    examples = read_examples([LatticeFile()], 700, 0)
+    examples = read_examples([LatticeFile()], 300, 0)
     assert len(examples) == 100
     assert 1200 < np.mean([int(sentence[2:]) for sentence in examples.sentences]) < 1800
     assert "random sample of 100 of the 3,000" in caplog.text
@@ -101,7 +153,7 @@ def test_the_bonus_settles_a_doubt_but_does_not_overrule_the_network():
     def decode(outside, **settings):
         emissions = torch.zeros(4, 5)
         emissions[:, 0] = outside
-        return Decoding(**settings)(tagger, emissions, np.array([4]), known)
+        return Decoding(**settings)(tagger, emissions, Tokens.characters(["abcd"]), known, np.array([], int))
 
     assert len(decode(1)) == len(decode(5, bonus=4)) == 0
     found = decode(1, bonus=4)
@@ -125,11 +177,11 @@ def test_suggestions_go_back_in_as_a_dictionary_and_answers_are_kept(cli, sample
     command = cli("suggest", corpus, "--model", sample_model).err.strip().split("\n")[-1]
     assert Path("suggestions.tsv").read_bytes().startswith(b"\xef\xbb\xbf")
     header, *rows = (cells for _, cells in read_rows("suggestions.tsv"))
-    assert ["吡蟲菌胺", "PESTICIDE", "yes", "1", "new", "'=1+1，可用吡蟲菌胺防治。"] in [r[:4] + r[5:] for r in rows]
+    assert ["吡蟲菌胺", "PESTICIDE", "?", "1", "new", "'=1+1，可用吡蟲菌胺防治。"] in [r[:4] + r[5:] for r in rows]
     assert not {row[0] for row in rows if row[5] == "new"} & {"水稻", "褐飞虱"}
 
     rejected = next(row for row in rows if row[0] != "吡蟲菌胺")
-    rejected[2] = "no"
+    rejected[2], next(row for row in rows if row[0] == "吡蟲菌胺")[2] = "no", "yes"
     write_rows("suggestions.tsv", [header, *rows])
     cli(*shlex.split(command)[1:])
     found = {entity["text"] for record in cli("export").records() for entity in record["entities"]}

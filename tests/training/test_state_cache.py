@@ -12,17 +12,21 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_only_new_sentences_are_encoded_and_only_for_the_same_weights(tiny_encoder):
+def test_only_new_sentences_are_encoded_and_only_for_the_same_weights(tiny_encoder, folder):
     encoder, read = load_encoder(str(tiny_encoder), 8), []
     encoder.register_forward_pre_hook(lambda _, arguments: read.append(len(arguments[0])))
-    first = frozen_states(encoder, ["水稻 20 ec", "小麦"])
-    second = frozen_states(encoder, ["玉米", "水稻 20 ec"])
+
+    def states(*sentences):
+        return frozen_states(encoder, sentences, encoder.prepare(sentences))
+
+    first, second = states("水稻 20 ec", "小麦"), states("玉米", "水稻 20 ec")
     assert read == [2, 1]
-    assert torch.equal(first[0][0], second[1][0])
-    assert first[0][0].shape == (8, 128)
+    assert torch.equal(first[0], second[1])
+    assert first[0].shape == (6, 128)
     next(encoder.parameters()).data += 1
-    frozen_states(encoder, ["水稻 20 ec", "小麦"])
+    states("水稻 20 ec", "小麦")
     assert read == [2, 1, 2]
+    assert {path.stat().st_mode & 0o077 for path in folder.glob("states-*")} == {0}
 
 
 def test_the_cache_keeps_to_its_size_and_survives_damage(folder, monkeypatch):

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 from weaklabel.errors import UserError
@@ -10,7 +9,7 @@ from weaklabel.io.folders import folder_files
 from weaklabel.io.outputs import PathLike
 from weaklabel.io.table_writing import write_rows
 from weaklabel.io.tables import TABLE_FORMATS
-from weaklabel.lexicon.building import BuiltDictionary, Dropped, Term, clean_names, merge_names
+from weaklabel.lexicon.building import BuiltDictionary, Dropped, clean_names, dictionary_table, merge_names
 from weaklabel.lexicon.files.sources import Dictionaries, DictionaryFile, dictionary_files
 from weaklabel.lexicon.types import REJECTED
 from weaklabel.progress import log
@@ -54,7 +53,7 @@ def build_dictionary(
     if dropped_output is not None:
         write_rows(dropped_output, [Dropped._fields, *((*row[:3], str(row.line)) for row in dropped)], inputs)
     if output is not None:
-        write_rows(output, _table(terms), inputs)
+        write_rows(output, dictionary_table(terms), inputs)
     counts = Counter("rejected" if term.type == REJECTED else term.type for term in terms)
     types = ", ".join(f"{name} {count:,}" for name, count in counts.most_common(20))
     aliases = sum(bool(term.canonical) for term in terms)
@@ -66,14 +65,6 @@ def _checked(output: PathLike | None) -> str | None:
     if output is not None and Path(output).suffix.lower() not in _OUTPUT_FORMATS:
         raise UserError("a word list is not written in this format. Name a .tsv, .csv or .xlsx file.", output)
     return None if output is None else os.fspath(output)
-
-
-def _table(terms: list[Term]) -> list[Sequence[str]]:
-    """The header and the rows. There is a `keep` column only if it is needed to carry a rejection."""
-    if all(term.type != REJECTED for term in terms):
-        return [Term._fields, *terms]
-    rows = [(*term._replace(type=""), "no") if term.type == REJECTED else (*term, "") for term in terms]
-    return [(*Term._fields, "keep"), *rows]
 
 
 def _files(given: DictionaryFile) -> list[DictionaryFile]:

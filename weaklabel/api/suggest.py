@@ -103,6 +103,7 @@ def _write_sheet(
 def _next_command(corpus: Corpus, model: Model, output: PathLike | None) -> list[str]:
     options = [*model.labeller.options, f"--dict={output}"]
     options += [f"--text-column={corpus.text_column}"] if corpus.text_column else []
+    options += [f"--unit={corpus.unit}"] if corpus.unit != "line" else []
     words = [word for option in dict.fromkeys(options) for word in option.split("=", 1)]
     sources = [os.path.join(".", path) if str(path).startswith("-") else str(path) for path in corpus.sources]  # noqa: PTH118
     return ["weaklabel", "annotate", *map(_quoted, [*(sources or ["CORPUS"]), *words])]

@@ -3,6 +3,9 @@
 import os
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
 
 from weaklabel.errors import UserError
 from weaklabel.io.outputs import PathLike
@@ -14,13 +17,14 @@ from weaklabel.model.model import Model
 from weaklabel.model.storage import DEFAULT_MODEL, check_output
 from weaklabel.progress import log
 from weaklabel.report.training_page import write_training_report
+from weaklabel.text.positions import end_to_end
 from weaklabel.training.encoders import default_encoder
-from weaklabel.training.examples import MATCHED, Examples, read_examples
+from weaklabel.training.examples import Examples, read_examples
 from weaklabel.training.execution import train_and_save
 from weaklabel.training.methods.recipe import RECIPE
 from weaklabel.training.methods.registry import METHODS, check_method
 from weaklabel.training.options import Options
-from weaklabel.training.run import TrainingRun, check_seed
+from weaklabel.training.run import LABELLED_NAMES, TrainingRun, check_seed
 
 SAMPLE_TOKENS = 800_000
 """For the paper's methods."""
@@ -71,12 +75,11 @@ def train(
             "The text has no match of %s. The model will find only the listed names of such a type.", ", ".join(unseen)
         )
 
+    labeller = _labeller(files, examples)
+    if labeller.normalizer.version == 1:
+        examples = replace(examples, sentences=end_to_end(examples.lengths).strings(examples.lowered))
     run = TrainingRun(
-        examples,
-        _labeller(files, examples),
-        str(encoder or default_encoder(examples.sentences)),
-        choose_device(device),
-        seed,
+        examples, labeller, str(encoder or default_encoder(examples.sentences)), choose_device(device), seed
     )
     run.options = options
     if min_length > 1 or max_length:
@@ -87,23 +90,31 @@ def train(
 
 
 def _labeller(files: Sequence[LatticeFile], examples: Examples) -> Labeller:
-    """The files' dictionaries and rules together. With imported labels alone, their names are the dictionary."""
-    labellers = [file.labeller() for file in files]
-    normalizer = labellers[0].normalizer
-    for file, labeller in zip(files, labellers, strict=True):
-        if labeller.normalizer.rewrites != normalizer.rewrites:
-            raise UserError(
-                f"this and {files[0].path} were normalised differently. Use the same --rewrites.", file.path
-            )
-    if not (examples.kinds == MATCHED).any() and not any(labeller.types for labeller in labellers):
-        names = examples.names
-        return Labeller(
-            normalizer,
-            [WordList.by_majority("labels", examples.strings(names), [examples.types[n] for n in names.types])],
-        )
+    """The files' dictionaries and rules together. Where they list no name, the labelled names are the dictionary."""
+    labellers = {file.path: file.labeller() for file in files}
+    # Files of version 1 hold lower-case text, so the model has to read its text in the same way.
+    version = min(labeller.normalizer.version for labeller in labellers.values())
+    oldest = {path: labeller for path, labeller in labellers.items() if labeller.normalizer.version == version}
+    _require_same({path: labeller.normalizer.rewrites for path, labeller in oldest.items()}, "--rewrites")
+    naming = {path: labeller for path, labeller in labellers.items() if labeller.types}
+    _require_same(
+        {path: labeller.rules for path, labeller in naming.items() if labeller.normalizer.version == version}, "--rules"
+    )
+
     word_lists: list[WordList] = []
-    for labeller in labellers:
+    for labeller in labellers.values():
         word_lists += [words for words in labeller.dictionary.word_lists if words not in word_lists]
-    matching = [labeller for labeller in labellers if labeller.types]
-    dictionaries = [option for other in matching[1:] for option in other.options if option.startswith("--dict=")]
-    return Labeller(normalizer, word_lists, matching[0].rules, dict.fromkeys([*matching[0].options, *dictionaries]))
+    if not naming:
+        types = [examples.types[number] for number in examples.names.types]
+        word_lists.append(WordList.by_majority(LABELLED_NAMES, examples.names.strings(examples.text), types))
+    options = dict.fromkeys(option for labeller in labellers.values() for option in labeller.options)
+    rules = next((labeller.rules for labeller in naming.values()), None)
+    return Labeller(next(iter(oldest.values())).normalizer, word_lists, rules, options)
+
+
+def _require_same(settings: dict[Path, object], option: str) -> None:
+    for (first, one), (second, other) in pairwise(settings.items()):
+        if one != other:
+            raise UserError(
+                f"this and {first} were made with different {option}. Make them again with the same.", second
+            )

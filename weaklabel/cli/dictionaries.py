@@ -70,4 +70,4 @@ def check(
 @app.command()
 def export(model: ModelFolder = MODEL, output: OptionalOutput = None) -> None:
     """Write a model's word lists, and the names that training added, as one dictionary."""
-    weaklabel.export_dictionary(model, output or "-")  # type: ignore[attr-defined, unused-ignore]
+    weaklabel.export_dictionary(model, output or "-")

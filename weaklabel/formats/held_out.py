@@ -67,4 +67,4 @@ def without(batches: Iterable[pa.RecordBatch], keys: Set[str]) -> Iterator[pa.Re
 
 def _key(normalized: str) -> str:
     """Sentences that differ only in script, width, case, spaces or their end mark count as one."""
-    return "".join(normalized.split()).rstrip("。.!?;,")
+    return "".join(normalized.lower().split()).rstrip("。.!?;,")

@@ -1,6 +1,5 @@
 """Reading the TOML files that people edit: rewrites, rules and pipelines."""
 
-import os
 import tomllib
 from pathlib import Path
 from typing import TypeVar
@@ -52,11 +51,3 @@ def _describe(error: ValidationError) -> str:
         return f"unknown key `{place}`. Check its spelling."
     problem = first["msg"].removeprefix("Value error, ")
     return f"`{place}`: {problem}." if place else f"{problem}."
-
-
-def shown_path(path: PathLike) -> str:
-    """A path that is safe to store in a shared file: from the current folder if it lies there, or else its name."""
-    if str(path).lower().startswith(BUILTIN):
-        return str(path)
-    whole = Path(os.path.abspath(path))  # noqa: PTH100  (a link should keep its own name)
-    return whole.relative_to(Path.cwd()).as_posix() if whole.is_relative_to(Path.cwd()) else whole.name

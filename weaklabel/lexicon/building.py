@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -137,3 +137,11 @@ def _remarks(names: list[ListedName], keys: list[str], main_keys: dict[str, str]
         if name.canonical:
             mains[key].add(main_keys[name.canonical])
     return {*listed, *(key for key, found in mains.items() if len(found) >= _NAMES_THAT_SHARE_A_REMARK)}
+
+
+def dictionary_table(terms: list[Term]) -> list[Sequence[str]]:
+    """The header and the rows. There is a `keep` column only if it is needed to carry a rejection."""
+    if all(term.type != REJECTED for term in terms):
+        return [Term._fields, *terms]
+    rows = [(*term._replace(type=""), "no") if term.type == REJECTED else (*term, "") for term in terms]
+    return [(*Term._fields, "keep"), *rows]

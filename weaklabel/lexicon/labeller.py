@@ -8,14 +8,16 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from weaklabel import limits
 from weaklabel.document import Document
+from weaklabel.io.folders import local_name
 from weaklabel.io.outputs import PathLike
-from weaklabel.io.settings import BUILTIN, shown_path
+from weaklabel.io.settings import BUILTIN
 from weaklabel.lexicon.abbreviations import abbreviations_of
 from weaklabel.lexicon.dictionary import Dictionary
 from weaklabel.lexicon.files.sources import Dictionaries, WordList, dictionary_files
@@ -85,9 +87,9 @@ class Labeller:
         """From what `--dict`, `--rules` and `--rewrites` take."""
         files = dictionary_files(dictionaries)
         options = [f"--dict={file.spec}" for file in files]
-        options += [f"--rules={shown_path(rules)}"] if rules != DEFAULT_RULES else []
+        options += [f"--rules={local_name(Path(rules)) or Path(rules).name}"] if rules != DEFAULT_RULES else []
         if rewrites != DEFAULT_REWRITES and not isinstance(rewrites, RewriteTable):
-            options.append(f"--rewrites={shown_path(rewrites)}")
+            options.append(f"--rewrites={local_name(Path(rewrites)) or Path(rewrites).name}")
         return cls(Normalizer.load(rewrites), [file.read(encoding) for file in files], RuleSet.load(rules), options)
 
     def with_types(self, types: Sequence[str]) -> Labeller:

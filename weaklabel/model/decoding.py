@@ -1,6 +1,6 @@
 """From a network's scores to entities, with the dictionary matches as evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -25,7 +25,7 @@ class Decoding:
     """Added to the log score of every entity."""
     temperature: float = 1.0
     """Divides the emissions. Training on its own labels makes a network too sure."""
-    type_biases: tuple[float, ...] = ()
+    type_biases: dict[str, float] = field(default_factory=dict)
     """Added to the log score of each type's entities, unless they are dictionary matches."""
     outside_penalty: float = 0.0
     """Taken from the log score of leaving a dictionary match untagged. A longer name around it pays nothing."""
@@ -35,7 +35,7 @@ class Decoding:
     def __call__(self, tagger: Tagger, emissions: Tensor, tokens: Tokens, matches: Spans, breaks: Ints) -> Spans:
         """The entities under flat `emissions`, which this changes. None runs across a position in `breaks`."""
         labels, matches = tagger.labels, tokens.from_flat(matches)
-        type_biases = np.array(self.type_biases or [0] * len(labels.types), np.float32)
+        type_biases = np.array([self.type_biases.get(name, 0) for name in labels.types], np.float32)
         tags, lasts = labels.span_tags(matches.lengths, matches.types), np.cumsum(matches.lengths) - 1
         bonuses = torch.from_numpy(self.bonus - type_biases[matches.types]) / 2
         for positions, edge in (matches.starts, tags[lasts - matches.lengths + 1]), (matches.ends - 1, tags[lasts]):

@@ -28,6 +28,9 @@ from weaklabel.training.loop import Objective, Schedule, fit
 from weaklabel.training.options import Options
 from weaklabel.training.word_vectors import WordVectorNetwork, WordVectors, read_vectors
 
+LABELLED_NAMES = "labels"
+"""The name of the word list that a model makes of imported labels, if it was given no other."""
+
 
 @dataclass
 class TrainingRun:

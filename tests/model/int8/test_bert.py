@@ -4,28 +4,33 @@ import copy
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
+import transformers
 from torch.testing import assert_close
 
+from weaklabel.model.compiling import compiler
 from weaklabel.model.hardware import predicts_in_int8
 from weaklabel.model.int8 import kernels
 from weaklabel.model.networks.bert import Bert
-from weaklabel.model.networks.encoder import Encoder
+from weaklabel.model.networks.encoder import Encoder, piece_counts
 from weaklabel.model.storage import save_model
 from weaklabel.training.encoders import load_encoder
 
 needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="int8 needs an x86 processor")
 
 
-@pytest.fixture
-def encoders(tiny_encoder, monkeypatch):
-    """The original, with weights large enough that each of them matters, and its stored twin."""
+@pytest.fixture(params=["bert", "roberta"])
+def encoders(request, tiny_encoder, monkeypatch):
+    """One that transformers runs, with weights large enough that each of them matters, and its stored copy."""
     monkeypatch.delenv("WEAKLABEL_PRECISION", raising=False)
-    original = load_encoder(str(tiny_encoder), 2).eval()
+    loaded = load_encoder(str(tiny_encoder), 2)
+    config = transformers.AutoConfig.for_model(**loaded.settings()["config"] | {"model_type": request.param})
     torch.manual_seed(0)
+    original = Encoder(transformers.AutoModel.from_config(config), loaded.tokenizer).eval()
     for parameter in original.parameters():
         parameter.data += 0.12 * torch.randn_like(parameter)
     stored = Encoder.from_settings(original.settings()).eval()
@@ -42,8 +47,8 @@ def sentences(sample):
 
 @torch.no_grad()
 def states(encoder, sentences, layers=(1, -1)):
-    table, rows, _ = encoder(encoder.prepare(sentences), layers)
-    return torch.cat([table[rows[row, : len(sentence)]] for row, sentence in enumerate(sentences)])
+    table, rows = encoder(encoder.prepare(sentences), layers)
+    return table[np.concatenate(rows)]
 
 
 def test_float32_gives_the_same_states_and_gradients(encoders, sentences, monkeypatch):
@@ -52,8 +57,8 @@ def test_float32_gives_the_same_states_and_gradients(encoders, sentences, monkey
     assert stored.settings() == original.settings()
     assert_close(states(stored, sentences), states(original, sentences))
     for encoder in encoders:
-        table, rows, _ = encoder(encoder.prepare(sentences[:1]))
-        table[rows].sin().sum().backward()
+        table, rows = encoder(encoder.prepare(sentences[:1]))
+        table[rows[0]].sin().sum().backward()
     assert_close(*({name: weight.grad for name, weight in encoder.named_parameters()} for encoder in encoders))
 
 
@@ -128,3 +133,26 @@ print(hashlib.sha256(products.tobytes() + ranges.tobytes() + levels.tobytes()).h
     variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     fresh, cached = (subprocess.check_output([sys.executable, "-c", code], env=variables) for _ in range(2))
     assert fresh == cached
+
+
+def test_training_can_start_from_the_cached_middle_layer(encoders, sentences, monkeypatch):
+    monkeypatch.setenv("WEAKLABEL_PRECISION", "float32")
+    stored = encoders[1]
+    items = stored.prepare(sentences)
+    middle, top = (stored(items, [layer])[0] for layer in (1, 2))
+    stored.freeze_lower_half()
+    stored.transformer.get_input_embeddings().weight.data.zero_()
+    lower = middle.split(piece_counts(items).tolist())
+    assert_close(
+        stored.train()([replace(item, lower_states=one) for item, one in zip(items, lower, strict=True)])[0], top
+    )
+
+
+def test_a_torch_without_the_int8_operators_predicts_in_floats(monkeypatch):
+    monkeypatch.setattr(torch.ops, "onednn", object())
+    assert not predicts_in_int8(torch.device("cpu"))
+
+
+def test_kernels_compile_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+    assert compiler(set())(lambda number: number + 1)(1) == 2

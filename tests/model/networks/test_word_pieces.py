@@ -17,9 +17,9 @@ def tokenizer(tiny_encoder):
 
 def test_roles(tokenizer):
     [pieces] = cut(tokenizer, [" 松20 "], 512)
-    assert pieces.characters[:, 2].tolist() == [DROPPED, WHOLE, FIRST, LAST, DROPPED]
+    assert pieces.roles.tolist() == [DROPPED, WHOLE, FIRST, LAST, DROPPED]
     [pieces] = cut(tokenizer, ["жжжж"], 512)
-    assert pieces.characters.tolist() == [[0, 1, role] for role in (FIRST, INNER, INNER, LAST)]
+    assert (pieces.rows.tolist(), pieces.roles.tolist()) == ([1] * 4, [FIRST, INNER, INNER, LAST])
 
 
 @given(sentence=sentences, longest=st.sampled_from([3, 10, 18, 42, 512]))
@@ -29,10 +29,11 @@ def test_each_character_reads_its_own_token_with_context(tokenizer, sentence, lo
     whole = tokenizer.encode(sentence, add_special_tokens=False)
     frame = [tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")]
     assert all(len(window) <= longest and window[[0, -1]].tolist() == frame for window in pieces.windows)
-    assert len(pieces.characters) == len(sentence)
+    assert len(pieces.rows) == len(sentence)
     margin = (longest - 2) // 8
-    for place, (window, position, role) in enumerate(pieces.characters.tolist()):
-        assert 0 <= position < len(pieces.windows[window])
+    places = [(number, position) for number, window in enumerate(pieces.windows) for position in range(len(window))]
+    for place, (row, role) in enumerate(zip(pieces.rows, pieces.roles, strict=True)):
+        window, position = places[row]
         holders = [token for token, (start, end) in enumerate(whole.offsets) if start <= place < end]
         assert (role == DROPPED) == (not holders)
         if holders:
@@ -46,5 +47,5 @@ def test_each_character_reads_its_own_token_with_context(tokenizer, sentence, lo
 def test_a_sentence_is_cut_alike_in_any_batch(tokenizer, batch):
     for sentence, together in zip(batch, cut(tokenizer, batch, 18), strict=True):
         [alone] = cut(tokenizer, [sentence], 18)
-        assert together.characters.tolist() == alone.characters.tolist()
+        assert (together.rows.tolist(), together.roles.tolist()) == (alone.rows.tolist(), alone.roles.tolist())
         assert list(map(list, together.windows)) == list(map(list, alone.windows))

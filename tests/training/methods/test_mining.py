@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -81,6 +82,7 @@ def test_one_enclosing_span_replaces_only_the_weakest_imported_labels(marked, ki
     assert result.strings(result.names) == expected
 
 
-def test_unlabelled_spans_are_added_only_where_nothing_is_known(marked):
-    result = mining.with_unlabelled(marked("美国[白蛾]和油松"), marked("[美国白蛾]和{油松}").names)
-    assert names_of(result) == [("白蛾", "A"), ("油松", "B")]
+def test_a_rejected_string_is_not_mined_and_case_does_not_matter(marked):
+    tagged = marked("[Oak] and [elm]", "[oak] or [Elm]")
+    examples = replace(marked(*tagged.sentences), rejected=("elm",))
+    assert mining.mine(examples, tagged.names) == [mining.RankedName("oak", "A", 2, 1)]

@@ -17,7 +17,7 @@ from weaklabel.progress import log
 from weaklabel.text.characters import Floats
 from weaklabel.training.augmentation import augmented, batch_size
 from weaklabel.training.encoders import load_encoder
-from weaklabel.training.examples import COMPLETE, MATCHED, Examples
+from weaklabel.training.examples import COMPLETE, Examples
 from weaklabel.training.loop import Fit, Objective, Schedule
 from weaklabel.training.methods import mining
 from weaklabel.training.methods.coverage import CoverageEstimate, estimate_coverage
@@ -25,7 +25,7 @@ from weaklabel.training.methods.mining import RankedName
 from weaklabel.training.methods.probe import EncodedText, Probe, fit_probe
 from weaklabel.training.methods.recipe import RECIPE, Recipe
 from weaklabel.training.methods.token_lattice import build_objective, start_weights, strict_lattice
-from weaklabel.training.run import TrainingRun
+from weaklabel.training.run import LABELLED_NAMES, TrainingRun
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
     _record(run, examples, coverage, mined)
     # The more the lists cover, the likelier that a name they lack is none.
     biases = recipe.new_name_bias + np.log(np.maximum(1 - coverage.by_type, recipe.least_missed))
-    run.decoding = replace(run.decoding, type_biases=tuple(biases.round(3).tolist()))
+    run.decoding = replace(run.decoding, type_biases=dict(zip(examples.types, biases.round(3).tolist(), strict=True)))
     return fine_tune(run, network, text, mined, recipe.tuning_tokens, recipe)
 
 
@@ -116,7 +116,7 @@ def _checked_labels(run: TrainingRun, recipe: Recipe) -> tuple[Examples, float |
         recipe.match_bonus,
         distrusted=tuple(dict.fromkeys(run.examples.strings(disputed))),
         outside_penalty=recipe.outside_penalty,
-        keeps_listed=bool((examples.kinds == MATCHED).any()),
+        keeps_listed=LABELLED_NAMES not in run.labeller.dictionary.sources,
     )
     if not examples.unknown.any():
         log.info("The labels are complete.")
@@ -154,6 +154,6 @@ def _train_bilstm(run: TrainingRun, examples: Examples, missing_at_random: float
     schedule = Schedule(1, batch_size(tokens.counts), recipe.bilstm_rate, anneal=True)
     objective = Objective(strict_lattice(text, tokens, labels), log_g)
     run.fit("Training", tagger, tagger.network.prepare(text.sentences), tokens.counts, objective, schedule)
-    biases = (recipe.bilstm_entity_bias,) * len(labels.types)
+    biases = dict.fromkeys(labels.types, recipe.bilstm_entity_bias)
     run.decoding = replace(run.decoding, type_biases=biases, temperature=recipe.bilstm_temperature)
     return tagger
