@@ -54,6 +54,6 @@ def swap(examples: Examples, pools: Sequence[Sequence[str]], share: float, rando
     return replace(examples, sentences=sentences, codes=examples.codes[origins]).with_names(placed)
 
 
-def batch_size(counts: Ints, tokens: int = 1024) -> int:
+def batch_size(counts: Ints, tokens: int = 1024, epochs: float = 1) -> int:
     """The number of sentences in a batch of about this many tokens, or of fewer if that would leave too few steps."""
-    return max(round(min(tokens, counts.sum() / 300) / counts.mean()), 1)
+    return max(round(min(tokens, epochs * counts.sum() / 150) / counts.mean()), 1)

@@ -61,9 +61,9 @@ def estimate_coverage(
             )
             recovered[row] += np.bincount(hidden.types, is_term[folds == fold] & is_found, count)
             unlabelled[row] += np.bincount(found.types[~names.touch(found)], minlength=count) / recipe.folds
-    # Both have a row for each bias and a column for each type. The recall is smoothed with one pseudo-mention.
+    # Both have a row for each bias and a column for each type. They are smoothed with one pseudo-mention.
     recall = np.maximum.accumulate((recovered + 0.5) / (np.bincount(names.types, is_term, count) + 1))
-    missed = unlabelled / recall / np.maximum(examples.type_counts, 1)
+    missed = (unlabelled + 0.5) / recall / np.maximum(examples.type_counts, 1)
     # False names only ever add to the count, so the lowest ratio is the truest.
     ratios = np.where(recall >= np.minimum(recipe.least_hidden_recall, recall[-1]), missed, np.inf).min(0)
     return CoverageEstimate(labelled, labelled * (1 + ratios))

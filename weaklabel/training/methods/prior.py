@@ -59,7 +59,7 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
     mined = mine_names(text, examples, coverage, recipe, stage)
     _record(run, examples, coverage, mined)
     # The more the lists cover, the likelier that a name they lack is none.
-    biases = recipe.new_name_bias + np.log(np.maximum(1 - coverage.by_type, recipe.least_missed))
+    biases = np.log(np.clip(1 - coverage.by_type, recipe.least_missed, recipe.strict_below) / recipe.strict_below)
     run.decoding = replace(run.decoding, type_biases=dict(zip(examples.types, biases.round(3).tolist(), strict=True)))
     return fine_tune(run, network, text, mined, recipe.tuning_tokens, recipe)
 
@@ -75,7 +75,8 @@ def mine_names(
     enriched = examples
     for number in range(1, recipe.mining_rounds + 1):
         probe = fit_probe(text, enriched, log_g(enriched), recipe.probe_steps, recipe, stage(f"Mining, round {number}"))
-        found = mining.rejoin(examples, probe.find()) if recipe.rejoin else probe.find()
+        found = probe.find_at_least(recipe.least_found * (coverage.mentions - coverage.labelled), examples.names)
+        found = mining.rejoin(examples, found) if recipe.rejoin else found
         names = [name for name in mining.mine(examples, found) if name.confidence >= recipe.least_confidence]
         enriched = mining.with_enclosing(mining.with_mined(examples, names), found)
     return MinedLabels(enriched, names, probe, log_g(enriched))
@@ -89,17 +90,16 @@ def fine_tune(
     tagger = Tagger(network, probe.labels)
     tagger.crf.load_state_dict(probe.crf.state_dict())
     network.head.load_state_dict(dict(probe.network.named_parameters()), strict=False)
-    if not budget:
+    if not budget or (examples.unknown.any() and len(examples.names) < recipe.tuning_least_mentions):
         return tagger
     network.encoder.freeze_lower_half()
-    objective = build_objective(examples, tokens, probe.labels, mined.log_g, recipe)
+    weighting = replace(recipe, frequent_exponent=recipe.tuning_frequent_exponent)
+    objective = build_objective(examples, tokens, probe.labels, mined.log_g, weighting)
     log_marginals = mined.probe.marginals(strict_lattice(examples, tokens, probe.labels)).clamp(min=1e-6).log()
     unknown = torch.from_numpy(examples.unknown[examples.at(tokens), None])
     objective.add_log_g(recipe.marginal_weight * log_marginals * unknown)
-    epochs, batch = (
-        min(budget / len(tokens), recipe.tuning_passes),
-        batch_size(tokens.counts, recipe.tuning_batch_tokens),
-    )
+    epochs = min(budget / len(tokens), recipe.tuning_passes)
+    batch = batch_size(tokens.counts, recipe.tuning_batch_tokens, epochs)
     schedule = Schedule(epochs, batch, recipe.head_rate, recipe.encoder_rate, anneal=True, rows=examples.one_pass())
     run.fit("Fine-tuning", tagger, text.items, tokens.counts, objective, schedule)
     return tagger

@@ -25,6 +25,8 @@ from weaklabel.training.loop import Fit, Schedule
 from weaklabel.training.methods.recipe import Recipe
 from weaklabel.training.methods.token_lattice import build_objective
 
+_RAISE, _MOST_RAISES = 0.5, 8
+
 
 @dataclass(frozen=True)
 class EncodedText:
@@ -81,11 +83,23 @@ class Probe:
 
     def find(self, type_biases: Floats | None = None) -> Spans:
         """What it tags, at flat positions, with these added to the log score of each type's entities."""
-        labels = self.tagger.labels
-        biases = (
-            0 if type_biases is None else torch.from_numpy(type_biases[labels.tag_types] * opens(labels.tags)).float()
-        )
+        biases = 0 if type_biases is None else self._by_tag(type_biases)
         return self.tokens.to_flat(self.tagger.decode(self.emissions + biases, self.tokens.counts))
+
+    def find_at_least(self, wanted: Floats, labelled: Spans) -> Spans:
+        """Raise each type's bias, for good, until it has this many entities other than the `labelled` ones."""
+        for _ in range(_MOST_RAISES):
+            found = self.find()
+            too_few = np.bincount(found.types[labelled.rows_of(found) < 0], minlength=len(wanted)) < np.floor(wanted)
+            if not too_few.any():
+                return found
+            for scores in self.emissions, self.tagger.network.get_parameter("bias").data:
+                scores += self._by_tag(_RAISE * too_few)
+        return self.find()
+
+    def _by_tag(self, type_biases: Floats) -> Tensor:
+        labels = self.tagger.labels
+        return torch.from_numpy(type_biases[labels.tag_types] * opens(labels.tags)).float()
 
     def marginals(self, allowed: Tensor) -> Tensor:
         """Each tag's probability within a lattice."""
@@ -99,8 +113,7 @@ def fit_probe(text: EncodedText, examples: Examples, log_g: Floats, steps: int, 
     objective = build_objective(examples, tokens, labels, log_g, recipe)
     batch = min(max(round(recipe.probe_batch_tokens / tokens.counts.mean()), 1), len(examples))
     epochs = steps / math.ceil(len(examples) / batch)
-    schedule = Schedule(
-        epochs, batch, recipe.probe_rate, bias_rate=recipe.probe_bias_rate, decay=recipe.probe_decay, anneal=True
-    )
+    decay = recipe.probe_decay * max(recipe.few_mentions / max(len(examples.names), 1), 1) ** 0.5
+    schedule = Schedule(epochs, batch, recipe.probe_rate, bias_rate=recipe.probe_bias_rate, decay=decay, anneal=True)
     fit(tagger, text.states, tokens.counts, objective, schedule)
     return Probe(tagger, tokens, tagger.emissions(text.states, tokens.counts))

@@ -18,7 +18,7 @@ class Recipe:
     mention_exponent: float = -0.5
     """A labelled mention weighs its name's count to this power."""
     frequent_count: float = 5
-    frequent_exponent: float = 0.3
+    frequent_exponent: float = 0.5
     """An unlabelled token that occurs more than `frequent_count` times weighs that ratio to this power."""
 
     # The linear probe.
@@ -27,13 +27,15 @@ class Recipe:
     probe_rate: float = 1e-3
     probe_bias_rate: float = 2e-2
     probe_decay: float = 40
+    few_mentions: int = 1500
+    """With fewer labelled mentions, the weight decay grows, by the square root of the shortfall."""
 
     # The estimate of coverage.
     folds: int = 3
     fold_tokens: int = 150_000
     fold_steps: int = 150
     fold_log_g: float = -0.15
-    fold_biases: tuple[float, ...] = (-2, -1, 0, 1, 2, 3)
+    fold_biases: tuple[float, ...] = (-2, -1, 0, 1, 2, 3, 4)
     least_hidden_recall: float = 0.35
     """A bias at which the probe finds fewer of the hidden mentions than this says too little."""
 
@@ -42,26 +44,31 @@ class Recipe:
     g_exponent: float = 0.6
     least_missing: float = 0.1
     """G at an unlabelled start is the share of mentions still missing, but at least this, to `g_exponent`."""
-    least_confidence: float = 0.5
+    least_found: float = 0.5
+    """The probe's bias for a type is raised until it finds this share of the mentions that seem to be unlabelled."""
+    least_confidence: float = 0.45
     rejoin: bool = True
 
     # Fine-tuning.
     tuning_tokens: int = 100_000
     tuning_tokens_at_random: int = 300_000
     """Labels that are complete, or missing at random, repay longer training."""
+    tuning_least_mentions: int = 300
+    """With fewer labelled mentions, fine-tuning would only learn that all other names are O, and is left out."""
     tuning_passes: float = 4
     tuning_batch_tokens: int = 512
     head_rate: float = 3e-4
     encoder_rate: float = 1e-4
+    tuning_frequent_exponent: float = 0.15
     marginal_weight: float = 0.4
     """The probe's log marginals times this are added to log G."""
 
     # Decoding.
     match_bonus: float = 2.0
     outside_penalty: float = 3.0
-    new_name_bias: float = 0.5
-    """Plus the log of the share of a type's mentions that the labels miss, this is the bias of its unlisted names."""
-    least_missed: float = 0.02
+    strict_below: float = 0.3
+    least_missed: float = 0.01
+    """If the labels miss a smaller share of a type's mentions, the log of that ratio is its unlisted names' bias."""
 
     # A BiLSTM has no pretrained states to probe, so it gets a constant G and augmentation instead.
     bilstm_log_g: float = -0.5
