@@ -5,6 +5,9 @@ from .api.coverage import coverage as coverage
 from .api.distill import distill as distill
 from .api.evaluate import evaluate as evaluate
 from .api.export import export as export
+from .api.facts import document_facts as document_facts
+from .api.facts import fact_frame as fact_frame
+from .api.facts import facts as facts
 from .api.frames import entity_frame as entity_frame
 from .api.frames import name_frame as name_frame
 from .api.frames import pair_frame as pair_frame
@@ -17,6 +20,7 @@ from .api.run import run as run
 from .api.suggest import suggest as suggest
 from .api.train import train as train
 from .api.train_source import train_source as train_source
+from .api.write_facts import write_facts as write_facts
 from .api.write_predictions import write_predictions as write_predictions
 from .corpus.corpus import Corpus as Corpus
 from .document import Document as Document

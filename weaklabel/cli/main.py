@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, improve, predict, run, train
+from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, facts, improve, predict, run, train
 from weaklabel.cli.printing import Messages
 from weaklabel.errors import UserError
 from weaklabel.io.outputs import write_errors
@@ -22,6 +22,7 @@ app.command()(annotate.annotate)
 app.command()(train.train)
 app.command("train-source")(train.train_source)
 app.command()(predict.predict)
+app.command()(facts.facts)
 app.command()(evaluate.evaluate)
 app.command()(coverage.coverage)
 app.command()(improve.suggest)

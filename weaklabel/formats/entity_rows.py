@@ -1,6 +1,6 @@
 """Batches of documents as a table with one row per entity."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,15 +13,19 @@ from weaklabel.text.rewrites import RewriteTable
 _FIELDS = ("text", "label", "canonical", "score", "start", "end")
 
 
-def entity_schema(keep: Sequence[str] = ()) -> pa.Schema:
+def kept_names(keep: Sequence[str], ours: Iterable[str]) -> list[str]:
     """A kept column that has the name of one of ours, such as `label`, becomes `input_label`."""
-    taken = {*_FIELDS, "sentence"}
-    kept = []
+    taken, kept = set(ours), []
     for name in keep:
         while name in taken:
             name = f"input_{name}"
         taken.add(name)
-        kept.append((name, pa.string()))
+        kept.append(name)
+    return kept
+
+
+def entity_schema(keep: Sequence[str] = ()) -> pa.Schema:
+    kept = [(name, pa.string()) for name in kept_names(keep, [*_FIELDS, "sentence"])]
     return pa.schema([("id", pa.string()), *kept, *map(ENTITY.field, _FIELDS), ("sentence", pa.string())])
 
 

@@ -1,7 +1,7 @@
 """Writing a workbook, or adding rows to one. Text in them is never a formula."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from html import escape
 from pathlib import Path
@@ -19,6 +19,11 @@ _CONTENT = re.compile(r"<(?:\w+:)?(?:v|is|f)\b")
 
 
 def write_xlsx(path: Path, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    write_sheets(path, {"": (names, rows)})
+
+
+def write_sheets(path: Path, tables: Mapping[str, tuple[Sequence[str], Iterable[Sequence[Any]]]]) -> None:
+    """Each table is its column names and its rows, under the title of its sheet. An empty title gives Sheet1."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
@@ -40,8 +45,8 @@ def write_xlsx(path: Path, names: Sequence[str], rows: Iterable[Sequence[Any]]) 
         written.data_type = "s"  # Otherwise =1+1 would be a formula, and #N/A an error.
         return written
 
-    def new_sheet() -> Any:
-        sheet = book.create_sheet(f"Sheet{len(book.worksheets) + 1}")
+    def new_sheet(title: str, names: Sequence[str]) -> Any:
+        sheet = book.create_sheet(title or f"Sheet{len(book.worksheets) + 1}")
         sheet.freeze_panes = "A2"
         header = [cell(sheet, name) for name in names]
         for number, heading in enumerate(header, 1):
@@ -51,12 +56,13 @@ def write_xlsx(path: Path, names: Sequence[str], rows: Iterable[Sequence[Any]]) 
         return sheet
 
     try:
-        sheet = new_sheet()
-        for number, row in enumerate(rows):
-            if number and number % (limits.MAX_SHEET_ROWS - 1) == 0:
-                sheet = new_sheet()
-                log.warning("A sheet is full. The rows go on in %s.", sheet.title)
-            sheet.append([cell(sheet, value) for value in row])
+        for title, (names, rows) in tables.items():
+            sheet = new_sheet(title, names)
+            for number, row in enumerate(rows):
+                if number and number % (limits.MAX_SHEET_ROWS - 1) == 0:
+                    sheet = new_sheet(title, names)
+                    log.warning("A sheet is full. The rows go on in %s.", sheet.title)
+                sheet.append([cell(sheet, value) for value in row])
         # Not `book.save`, which leaves its archive open on a full disk, to fail once more at exit.
         with ZipFile(path, "w", ZIP_DEFLATED) as archive:
             ExcelWriter(book, archive).write_data()

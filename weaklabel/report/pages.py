@@ -63,7 +63,7 @@ class Page:
 
     def html(self, whole: bool = True) -> Iterator[str]:
         """The page, piece by piece. Unless `whole`, it is a fragment for a notebook."""
-        return _template().generate(page=self, whole=whole)
+        return templates().get_template("page.html").generate(page=self, whole=whole, text_style=STYLE)
 
     def _repr_html_(self) -> str:
         return "".join(self.html(whole=False))
@@ -81,7 +81,7 @@ def page_kind(title: str | None) -> OutputKind:
 
 
 @cache
-def _template() -> jinja2.Template:
+def templates() -> jinja2.Environment:
     import jinja2
 
     environment = jinja2.Environment(
@@ -97,4 +97,4 @@ def _template() -> jinja2.Template:
         kind=lambda block: type(block).__name__,
         base64=lambda text: base64.b64encode(text.encode()).decode(),
     )
-    return environment.get_template("page.html", globals={"text_style": STYLE})
+    return environment

@@ -1,0 +1,141 @@
+"""Finding values such as a strength or a dose, and giving each to the mention that it describes."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from weaklabel.relations.passages import Mention, Passage
+from weaklabel.relations.schema import Attribute, Wording
+from weaklabel.relations.words import any_of, look_up, words
+
+_NUMBER = r"(?:[0-9]{1,2}(?:,[0-9]{3})+(?![0-9])|[0-9]{1,15})(?:\.[0-9]{1,15})?"
+_WORD_END = r"(?!(?<=[a-z])[a-z])"
+_BLANK = "\0"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Value:
+    start: int
+    end: int
+    low: float | None = None
+    high: float | None = None
+    unit: str | None = None
+
+
+class Attributes:
+    """The values in one passage, and their owners among `heads`."""
+
+    def __init__(
+        self, passage: Passage, heads: Sequence[Mention], attributes: Mapping[str, Attribute], wording: Wording
+    ) -> None:
+        self._passage, self._heads, self._wording = passage, heads, wording
+        self._letters = list(passage.text) if attributes else []
+        self.of: dict[Mention, dict[str, Value]] = defaultdict(dict)
+        sentences = sorted({passage.sentence(head.start) for head in heads})
+        found = {name: self._find(attribute, sentences) for name, attribute in attributes.items()}
+        self._blanked = "".join(self._letters) or passage.text
+        for name, attribute in attributes.items():
+            self._assign(name, attribute, found[name])
+
+    def gap(self, start: int, end: int) -> str:
+        """A stretch of the text, without the values in it."""
+        return self._blanked[start:end].replace(_BLANK, "")
+
+    def _find(self, attribute: Attribute, sentences: Sequence[tuple[int, int]]) -> list[Value]:
+        """Text that an earlier attribute took is not read again."""
+        values, pattern = [], words(_value_pattern(attribute, self._wording))
+        for low, high in sentences:
+            sentence = "".join(self._letters[low:high])
+            for match in pattern.all(sentence):
+                start, end = low + match.start(), low + match.end()
+                if not self._is_apart(start, end):
+                    continue
+                if match["low"]:
+                    numbers = [float(text.replace(",", "")) for text in (match["low"], match["high"] or match["low"])]
+                    unit = look_up(attribute.units | attribute.amounts, match["unit"] or match["amount"])
+                    if match["amount"] and (per := match["per"] or self._latest_per(attribute, low, start)):
+                        unit = f"{unit}/{look_up(attribute.per, per)}"
+                    values.append(Value(start, end, min(numbers), max(numbers), unit))
+                else:
+                    values.append(Value(start, end))
+                self._letters[start:end] = _BLANK * (end - start)
+        return values
+
+    def _is_apart(self, start: int, end: int) -> bool:
+        """Whether a stretch lies outside the names. A head may begin or end with a value: 1.8%阿维菌素乳油."""
+        mentions = self._passage.mentions
+        last = bisect_left(mentions, end, key=lambda mention: mention.start) - 1
+        if last < 0 or mentions[last].end <= start:
+            return True
+        mention = mentions[last]
+        return mention.type == self._heads[0].type and (start <= mention.start) != (end >= mention.end)
+
+    def _latest_per(self, attribute: Attribute, low: int, high: int) -> str | None:
+        """An area that the sentence stated once for the amounts after it: 每亩用 A 20克或 B 30克."""
+        matches = words(any_of(attribute.per) + _WORD_END).all("".join(self._letters[low:high]))
+        return matches[-1][0] if matches else None
+
+    def _assign(self, name: str, attribute: Attribute, values: list[Value]) -> None:
+        taken: set[Value] = set()
+        for side in ("before", "after") if attribute.prefer == "before" else ("after", "before"):
+            gap = words(attribute.gap_before if side == "before" else attribute.gap_after)
+            for number, head in enumerate(self._heads):
+                if name in self.of[head]:
+                    continue
+                for value in self._beside(number, values, side):
+                    between = self.gap(value.end, head.start) if side == "before" else self.gap(head.end, value.start)
+                    if value not in taken and gap.fullmatch(between):
+                        self.of[head][name] = value
+                        taken.add(value)
+                        break
+        self._assign_in_order(name, values)
+        for head, following in reversed(list(pairwise(self._heads))):
+            value = self.of[following].get(name)
+            is_open = name not in self.of[head] and value and value.start > following.start
+            if value and is_open and words(attribute.shared_across).fullmatch(self.gap(head.end, following.start)):
+                self.of[head][name] = value
+
+    def _beside(self, number: int, values: list[Value], side: str) -> list[Value]:
+        """The values between a head and its neighbour in the same statement, the nearest first."""
+        head = self._heads[number]
+        low, high = self._passage.statement(head.start)
+        if side == "before":
+            low = max(low, self._heads[number - 1].end) if number else low
+            return _starting_in(values, low, head.start + 1)[::-1]
+        high = min(high, self._heads[number + 1].start) if number + 1 < len(self._heads) else high
+        return _starting_in(values, head.start + 1, high)
+
+    def _assign_in_order(self, name: str, values: list[Value]) -> None:
+        """A 和 B 分别用 20克 和 30克: as many values as there are heads before them."""
+        waiting: list[Mention] = []
+        for number, head in enumerate(self._heads):
+            statement = self._passage.statement(head.start)
+            waiting = [*(other for other in waiting if other.start >= statement[0]), head]
+            if name in self.of[head]:
+                waiting = []
+            elif len(waiting) > 1 and len(following := self._beside(number, values, "after")) == len(waiting):
+                text, respectively = self._passage.text, words(self._wording.respectively)
+                before = respectively.search(text[head.end : following[0].start])
+                if before or respectively.match(text[following[-1].end : statement[1]]):
+                    for owner, value in zip(waiting, following, strict=True):
+                        self.of[owner][name] = value
+
+
+def _starting_in(values: list[Value], low: int, high: int) -> list[Value]:
+    first, stop = (bisect_left(values, position, key=lambda value: value.start) for position in (low, high))
+    return values[first:stop]
+
+
+def _value_pattern(attribute: Attribute, wording: Wording) -> str:
+    units, amounts, per = any_of(attribute.units), any_of(attribute.amounts), any_of(attribute.per)
+    quantity = (
+        rf"(?:(?P<per>{per}) ?)?(?<![0-9]\.?)(?P<low>{_NUMBER})"
+        rf"(?: ?(?:{units}|{amounts})? ?(?:{wording.range or '(?!)'}) ?(?P<high>{_NUMBER}))?"
+        rf" ?(?>(?P<unit>{units}){_WORD_END}|(?P<amount>{amounts}){_WORD_END}(?: ?(?P<per>{per}){_WORD_END})?)"
+    )
+    word = rf"{_WORD_END}(?:{attribute.words or '(?!)'}){_WORD_END}"
+    return rf"(?:{quantity}|{word})(?!{attribute.not_followed_by or '(?!)'})"

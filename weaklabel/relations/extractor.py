@@ -1,0 +1,93 @@
+"""From documents with entities to rows of evidence."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from weaklabel.document import Document
+from weaklabel.lexicon.labeller import Labeller
+from weaklabel.relations.attributes import Attributes, Value
+from weaklabel.relations.hosts import Hosts
+from weaklabel.relations.lists import name_lists, participants
+from weaklabel.relations.pairing import Link, Pairing
+from weaklabel.relations.passages import Mention, Passage, read_passages
+from weaklabel.relations.schema import Relation, RelationSet
+
+Row = dict[str, Any]
+
+
+class Extractor:
+    """`labeller` has the dictionaries by which a name such as 黄瓜霜霉病 is taken apart."""
+
+    def __init__(self, relations: RelationSet, labeller: Labeller | None = None) -> None:
+        self.relations = relations
+        self._hosts = {
+            relation.name: Hosts(relation, relations.implied, labeller)
+            for relation in relations.relation
+            if "name" in relation.reach or relation.named_after_tail
+        }
+
+    def evidence(self, documents: Sequence[Document]) -> Iterator[list[Row]]:
+        """The rows of each document, in the order of their sentences."""
+        return map(self._rows, read_passages(documents, self.relations))
+
+    def _rows(self, passage: Passage) -> list[Row]:
+        for hosts in self._hosts.values():
+            hosts.add(passage)
+        found = [(relation, *self._links(passage, relation)) for relation in self.relations.relation]
+        names = self._full_names([(relation, link) for relation, links, _ in found for link in links])
+        rows: dict[tuple[Any, ...], Row] = {}
+        for relation, links, values in found:
+            hosts_of = self._hosts.get(relation.name)
+            for link in links:
+                head = hosts_of.full_name(link.head, link.tail) if hosts_of else names.get(link.head, link.head.name)
+                tail = names.get(link.tail, link.tail.name)
+                stated = _attribute_cells(passage, values.get(link.head, {}))
+                row = {"relation": relation.name, "head": head, "tail": tail} | stated | _place_cells(passage, link)
+                # A sentence that repeats a name, or adds its alias in brackets, is still one piece of evidence.
+                rows.setdefault((relation.name, head, tail, row["sentence_start"], *stated.values()), row)
+        return sorted(rows.values(), key=lambda row: row["head_start"])
+
+    def _links(self, passage: Passage, relation: Relation) -> tuple[list[Link], Mapping[Mention, dict[str, Value]]]:
+        mentions, wording = participants(passage, relation), self.relations.wording
+        if len({mention.type in relation.head for mention in mentions}) < 2:
+            return [], {}
+        # A skipped mention still owns the values beside it, so that they go to no other.
+        heads = [mention for mention in passage.mentions if mention.type in relation.head]
+        wanted = {name: self.relations.attribute[name] for name in relation.attributes}
+        attributes = Attributes(passage, heads, wanted, wording)
+        lists = name_lists(passage, mentions, relation, attributes, wording)
+        return list(Pairing(passage, lists, relation, wording).links()), attributes.of
+
+    def _full_names(self, links: Sequence[tuple[Relation, Link]]) -> dict[Mention, str]:
+        """A mention with one host takes that host's name in the other relations too."""
+        names: dict[Mention, set[str]] = defaultdict(set)
+        for relation, link in links:
+            if relation.named_after_tail:
+                names[link.head].add(self._hosts[relation.name].full_name(link.head, link.tail))
+        return {mention: options.pop() for mention, options in names.items() if len(options) == 1}
+
+
+def _attribute_cells(passage: Passage, values: Mapping[str, Value]) -> Row:
+    cells: Row = {}
+    for name, value in values.items():
+        cells[name] = passage.written(value.start, value.end)
+        if value.low is not None:
+            cells |= {f"{name}_min": value.low, f"{name}_max": value.high, f"{name}_unit": value.unit}
+    return cells
+
+
+def _place_cells(passage: Passage, link: Link) -> Row:
+    cells: Row = {"found_by": link.reach}
+    for side, mention in (("head", link.head), ("tail", link.tail)):
+        entity = mention.entity
+        cells |= {f"{side}_type": mention.type, f"{side}_text": entity.text}
+        cells |= {f"{side}_start": entity.start, f"{side}_end": entity.end}
+    own, other = passage.sentence(link.head.start), passage.sentence(link.tail.start)
+    for name, stretch in {"sentence": own, **({"tail_sentence": other} if other != own else {})}.items():
+        written = passage.written(*stretch)
+        cells[name] = written.strip()
+        cells[f"{name}_start"] = passage.original(*stretch)[0] + len(written) - len(written.lstrip())
+    return cells
