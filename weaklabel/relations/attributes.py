@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from weaklabel.relations.passages import Mention, Passage
 from weaklabel.relations.schema import Attribute, Wording
-from weaklabel.relations.words import any_of, look_up, words
+from weaklabel.relations.words import any_of, matched_value, words
 
 _NUMBER = r"(?:[0-9]{1,2}(?:,[0-9]{3})+(?![0-9])|[0-9]{1,15})(?:\.[0-9]{1,15})?"
 _WORD_END = r"(?!(?<=[a-z])[a-z])"
@@ -56,9 +57,7 @@ class Attributes:
                     continue
                 if match["low"]:
                     numbers = [float(text.replace(",", "")) for text in (match["low"], match["high"] or match["low"])]
-                    unit = look_up(attribute.units | attribute.amounts, match["unit"] or match["amount"])
-                    if match["amount"] and (per := match["per"] or self._latest_per(attribute, low, start)):
-                        unit = f"{unit}/{look_up(attribute.per, per)}"
+                    unit = matched_value(match, attribute.units, "unit") or self._amount(attribute, match, low)
                     values.append(Value(start, end, min(numbers), max(numbers), unit))
                 else:
                     values.append(Value(start, end))
@@ -74,13 +73,18 @@ class Attributes:
         mention = mentions[last]
         return mention.type == self._heads[0].type and (start <= mention.start) != (end >= mention.end)
 
-    def _latest_per(self, attribute: Attribute, low: int, high: int) -> str | None:
-        """An area that the sentence stated once for the amounts after it: 每亩用 A 20克或 B 30克."""
-        matches = words(any_of(attribute.per) + _WORD_END).all("".join(self._letters[low:high]))
-        return matches[-1][0] if matches else None
+    def _amount(self, attribute: Attribute, match: Any, sentence_start: int) -> str:
+        """A unit such as g/mu. A sentence may state its area once for all amounts: 每亩用 A 20克或 B 30克."""
+        per = matched_value(match, attribute.per, "per")
+        if not per:
+            before = "".join(self._letters[sentence_start : sentence_start + match.start()])
+            earlier = words(any_of(attribute.per, "per") + _WORD_END).all(before)
+            per = matched_value(earlier[-1], attribute.per, "per") if earlier else None
+        return "/".join(filter(None, [matched_value(match, attribute.amounts, "amount"), per]))
 
     def _assign(self, name: str, attribute: Attribute, values: list[Value]) -> None:
-        taken: set[Value] = set()
+        self._assign_in_order(name, values)
+        taken = {own[name] for own in self.of.values() if name in own}
         for side in ("before", "after") if attribute.prefer == "before" else ("after", "before"):
             gap = words(attribute.gap_before if side == "before" else attribute.gap_after)
             for number, head in enumerate(self._heads):
@@ -92,7 +96,6 @@ class Attributes:
                         self.of[head][name] = value
                         taken.add(value)
                         break
-        self._assign_in_order(name, values)
         for head, following in reversed(list(pairwise(self._heads))):
             value = self.of[following].get(name)
             is_open = name not in self.of[head] and value and value.start > following.start
@@ -115,14 +118,15 @@ class Attributes:
         for number, head in enumerate(self._heads):
             statement = self._passage.statement(head.start)
             waiting = [*(other for other in waiting if other.start >= statement[0]), head]
-            if name in self.of[head]:
-                waiting = []
-            elif len(waiting) > 1 and len(following := self._beside(number, values, "after")) == len(waiting):
+            following = self._beside(number, values, "after")
+            if len(following) == len(waiting) > 1:
                 text, respectively = self._passage.text, words(self._wording.respectively)
                 before = respectively.search(text[head.end : following[0].start])
                 if before or respectively.match(text[following[-1].end : statement[1]]):
                     for owner, value in zip(waiting, following, strict=True):
                         self.of[owner][name] = value
+            if following:
+                waiting = []
 
 
 def _starting_in(values: list[Value], low: int, high: int) -> list[Value]:
@@ -131,11 +135,12 @@ def _starting_in(values: list[Value], low: int, high: int) -> list[Value]:
 
 
 def _value_pattern(attribute: Attribute, wording: Wording) -> str:
-    units, amounts, per = any_of(attribute.units), any_of(attribute.amounts), any_of(attribute.per)
+    unit, amount = any_of(attribute.units, "unit"), any_of(attribute.amounts, "amount")
+    per, first_unit = any_of(attribute.per, "per"), any_of(attribute.units | attribute.amounts)
     quantity = (
-        rf"(?:(?P<per>{per}) ?)?(?<![0-9]\.?)(?P<low>{_NUMBER})"
-        rf"(?: ?(?:{units}|{amounts})? ?(?:{wording.range or '(?!)'}) ?(?P<high>{_NUMBER}))?"
-        rf" ?(?>(?P<unit>{units}){_WORD_END}|(?P<amount>{amounts}){_WORD_END}(?: ?(?P<per>{per}){_WORD_END})?)"
+        rf"(?:{per} ?)?(?<![0-9]\.?)(?P<low>{_NUMBER})"
+        rf"(?: ?{first_unit}? ?(?:{wording.range or '(?!)'}) ?(?P<high>{_NUMBER}))?"
+        rf" ?(?>{unit}{_WORD_END}|{amount}{_WORD_END}(?: ?{per}{_WORD_END})?)"
     )
     word = rf"{_WORD_END}(?:{attribute.words or '(?!)'}){_WORD_END}"
-    return rf"(?:{quantity}|{word})(?!{attribute.not_followed_by or '(?!)'})"
+    return rf"(?<!{attribute.not_preceded_by or '(?!)'})(?:{quantity}|{word})(?!{attribute.not_followed_by or '(?!)'})"

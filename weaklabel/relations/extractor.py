@@ -46,7 +46,7 @@ class Extractor:
                 tail = names.get(link.tail, link.tail.name)
                 stated = _attribute_cells(passage, values.get(link.head, {}))
                 row = {"relation": relation.name, "head": head, "tail": tail} | stated | _place_cells(passage, link)
-                # A sentence that repeats a name, or adds its alias in brackets, is still one piece of evidence.
+                # A sentence that repeats a name is still one piece of evidence.
                 rows.setdefault((relation.name, head, tail, row["sentence_start"], *stated.values()), row)
         return sorted(rows.values(), key=lambda row: row["head_start"])
 
@@ -59,7 +59,10 @@ class Extractor:
         wanted = {name: self.relations.attribute[name] for name in relation.attributes}
         attributes = Attributes(passage, heads, wanted, wording)
         lists = name_lists(passage, mentions, relation, attributes, wording)
-        return list(Pairing(passage, lists, relation, wording).links()), attributes.of
+        links = list(Pairing(passage, lists, relation, wording).links())
+        if hosts := self._hosts.get(relation.name):
+            links = [link for link in links if link.is_in_one_sentence or hosts.may_attach(link.head, link.tail)]
+        return links, attributes.of
 
     def _full_names(self, links: Sequence[tuple[Relation, Link]]) -> dict[Mention, str]:
         """A mention with one host takes that host's name in the other relations too."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import combinations
 
 from weaklabel.document import Document, Entity
 from weaklabel.lexicon.labeller import Labeller
@@ -12,7 +14,7 @@ from weaklabel.relations.schema import Implied, Relation
 from weaklabel.relations.words import words
 
 _CACHED_NAMES = 20_000
-_LONGEST_NAME = 60
+_MOST_WORDS = 20
 
 
 class Hosts:
@@ -20,34 +22,31 @@ class Hosts:
 
     def __init__(self, relation: Relation, implied: Sequence[Implied], labeller: Labeller | None) -> None:
         self._relation, self._labeller = relation, labeller
-        self._short_forms = [item for item in implied if item.canonical and item.type in relation.tail]
-        self._split = lru_cache(_CACHED_NAMES)(self._split_listed)
-        self._canonical = lru_cache(_CACHED_NAMES)(self._look_up)
+        self._short_forms = [item for item in implied if item.type in relation.tail]
+        self._host_in = lru_cache(_CACHED_NAMES)(self._find_host)
+        self._listed_as = lru_cache(_CACHED_NAMES)(self._find_listed)
 
     def add(self, passage: Passage) -> None:
         """Give each head that holds a tail its `host`, and the name that all its spellings share."""
         for mention in passage.mentions:
-            if mention.type in self._relation.head and not self._is_fixed(mention.entity.text):
-                self._add_host(passage, mention)
+            entity, is_named_after_host = mention.entity, mention.type in self._relation.named_after_tail
+            if mention.type not in self._relation.head or self._is_fixed(entity.text) or self._is_fixed(mention.name):
+                continue
+            parts = (part for part in map(passage.mention, entity.parts) if part.entity.end < entity.end)
+            host = next((part for part in parts if part.type in self._relation.tail), None)
+            if is_named_after_host:
+                if not host and (inner := self._host_in(entity.text)):
+                    start = entity.start
+                    host = passage.mention(replace(inner, start=start + inner.start, end=start + inner.end))
+                mention.name = self._shared_name(mention.name)
+            if host:
+                mention.host, host.is_host = host, True
 
-    def _add_host(self, passage: Passage, mention: Mention) -> None:
-        entity, is_named_after_host = mention.entity, mention.type in self._relation.named_after_tail
-        inner = [part for part in map(passage.mention, entity.parts) if part.type in self._relation.tail]
-        if inner and inner[0].entity.end < entity.end:
-            mention.host = inner[0]
-        elif is_named_after_host and (host := self._split(entity.text)):
-            if host == self._short_host(entity.text):  # 稻纹枯病 is 水稻纹枯病, but like 稻飞虱 it is only a name.
-                mention.name = self._joined(host.text, entity.text)
-                return
-            moved = Entity(entity.start, entity.start + host.end, host.label, host.text, canonical=host.canonical)
-            mention.host = passage.mention(moved)
-        else:
-            return
-        mention.host.is_host = True
-        if is_named_after_host:
-            rest = passage.document.text[mention.host.entity.end : entity.end].strip()
-            listed = entity.canonical if not inner and entity.canonical != entity.text else None
-            mention.name = listed or self._joined(mention.host.name, self._canonical(rest))
+    def may_attach(self, head: Mention, tail: Mention) -> bool:
+        """Whether a head can refer to a tail in another sentence. 棉黄萎病 cannot refer to 杨树."""
+        is_named_after_host = head.type in self._relation.named_after_tail
+        own = (self._host_in(head.name) or self._short_host(head.name)) if is_named_after_host else None
+        return not own or own.canonical == tail.name or own.text[0] in tail.name
 
     def full_name(self, head: Mention, tail: Mention) -> str:
         """The name of a head on this tail: 水稻纹枯病 for 纹枯病 on 水稻."""
@@ -55,40 +54,45 @@ class Hosts:
             return head.name
         return self._joined(tail.name, head.name)
 
+    def _shared_name(self, name: str) -> str:
+        """早稻纹枯病 and 稻纹枯病 become 水稻纹枯病, where the part after the host is a name of its own."""
+        host = self._host_in(name) or self._short_host(name)
+        rest = self._listed_as(name[host.end :].strip()) if host and not host.start else None
+        return self._joined(host.canonical or host.text, rest) if host and rest else name
+
     def _joined(self, host: str, name: str) -> str:
-        if own := self._split(name):
-            host, name = own.canonical or own.text, self._canonical(name[own.end :].strip())
-        if self._is_fixed(name) or name.casefold().startswith(host.casefold()) or self._short_host(name):
+        if self._is_fixed(name) or host.casefold() in name.casefold() or self._host_in(name) or self._short_host(name):
             return name
-        is_spaced = host[-1].isascii() or name[:1].isascii()
-        return self._canonical(f"{host} {name}" if is_spaced else host + name)
+        joined = f"{host} {name}" if host[-1].isascii() or name[0].isascii() else host + name
+        return self._listed_as(joined) or joined
 
     def _is_fixed(self, name: str) -> bool:
         return bool(words(self._relation.fixed_names).search(name))
 
     def _short_host(self, name: str) -> Entity | None:
-        """A short form of a tail at the start of a name: 稻 in 稻瘟病."""
+        """A short form of a tail at the start of a name, as in 稻瘟病. Like 稻飞虱, such a name states no fact."""
         for form in self._short_forms:
             if match := words(form.pattern).match(name):
                 return Entity(0, match.end(), form.type, match[0], canonical=form.canonical)
         return None
 
-    def _split_listed(self, name: str) -> Entity | None:
-        """The host in a name that a dictionary lists whole, if the rest is a name too. The longest host wins."""
-        if len(name) > _LONGEST_NAME or self._is_fixed(name):
+    def _find_host(self, name: str) -> Entity | None:
+        """The first and longest tail in a name that was matched whole. One character counts only at the start."""
+        cuts = [0, *(cut for cut in range(1, len(name)) if not _is_inside_word(name[cut - 1 : cut + 1]))]
+        if len(cuts) > _MOST_WORDS or self._is_fixed(name):
             return None
-        cuts = [cut for cut in range(len(name) - 1, 0, -1) if not _is_latin_word(name[cut - 1 : cut + 1])]
-        pieces = self._whole_entities([piece.strip() for cut in cuts for piece in (name[:cut], name[cut:])])
-        short = self._short_host(name)
-        for cut, host, rest in zip(cuts, pieces[::2], pieces[1::2], strict=True):
-            host = host or (short if short and short.end == cut else None)
-            if host and rest and host.label in self._relation.tail and rest.label in self._relation.named_after_tail:
-                return host
+        stretches = [(start, end) for start, end in combinations(cuts, 2) if not start or end - start > 1]
+        stretches.sort(key=lambda stretch: (stretch[0], -stretch[1]))
+        found = self._whole_entities([name[start:end] for start, end in stretches])
+        for (start, end), entity in zip(stretches, found, strict=True):
+            if entity and entity.label in self._relation.tail:
+                return replace(entity, start=start, end=end, parts=())
         return None
 
-    def _look_up(self, name: str) -> str:
+    def _find_listed(self, name: str) -> str | None:
+        """The canonical name, if a dictionary lists this as one head."""
         (entity,) = self._whole_entities([name])
-        return entity.canonical if entity and entity.canonical and not entity.parts else name
+        return entity.canonical if entity and entity.label in self._relation.head and not entity.parts else None
 
     def _whole_entities(self, names: Sequence[str]) -> list[Entity | None]:
         if not (self._labeller and names):
@@ -97,5 +101,5 @@ class Hosts:
         return [next((e for e in document.entities if e.text == document.text), None) for document in tagged]
 
 
-def _is_latin_word(text: str) -> bool:
-    return text.isascii() and text.isalnum()
+def _is_inside_word(pair: str) -> bool:
+    return pair.isascii() and pair.isalnum()

@@ -34,7 +34,7 @@ class NameList:
         return self.mentions[0].is_host
 
     def by_name(self) -> list[list[Mention]]:
-        """The items of the list. A name and its alias in brackets are one."""
+        """The items of the list. A name that is repeated, perhaps with another dose, is one item."""
         return [list(same) for _, same in groupby(self.mentions, lambda mention: mention.name)]
 
 

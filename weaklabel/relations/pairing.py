@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from weaklabel.relations.lists import NameList
@@ -20,6 +20,11 @@ class Link(NamedTuple):
     head: Mention
     tail: Mention
     reach: Reach
+    is_denied: bool = False
+
+    @property
+    def is_in_one_sentence(self) -> bool:
+        return self.reach in ("name", "clause", "sentence")
 
 
 class Pairing:
@@ -30,33 +35,42 @@ class Pairing:
         self._latest: dict[tuple[Reach, str | None], list[Mention]] = {}
         """The latest heading, list, and names from the title: of any type (None), and of each type."""
         self._title: set[str] = set()
+        self._heading_is_answered = False
 
     def links(self) -> Iterator[Link]:
-        for sentence, same in groupby(self._lists, lambda names: self._passage.sentence(names.start)):
-            lists = list(same)
-            is_cued = not self._relation.cue or self._has(self._relation.cue, sentence)
-            yield from self._sentence_links(lists) if is_cued else ()
-            for tails in lists:
-                if not tails.is_head and not self._is_extra(tails):
-                    self._remember(tails, sentence)
+        """What a sentence denies of two names, it does not also state."""
+        sentences = [(key, list(same)) for key, same in groupby(self._lists, lambda n: self._passage.sentence(n.start))]
+        for (sentence, lists), (later, later_lists) in pairwise([*sentences, ((0, 0), [])]):
+            if not self._relation.cue or self._has(self._relation.cue, sentence):
+                links = list(self._sentence_links(lists, later_lists if later[0] == sentence[1] else []))
+                denied = {(link.head.name, link.tail.name) for link in links if link.is_denied}
+                yield from (link for link in links if (link.head.name, link.tail.name) not in denied)
+            for names in lists:
+                if names.is_head:
+                    self._heading_is_answered = True
+                elif not self._is_extra(names):
+                    self._remember(names, sentence)
 
-    def _sentence_links(self, lists: list[NameList]) -> Iterator[Link]:
+    def _sentence_links(self, lists: list[NameList], following: list[NameList]) -> Iterator[Link]:
         used: set[NameList] = set()
         for number, heads in enumerate(lists):
             if not heads.is_head:
                 continue
-            if "name" in self._relation.reach and not self._has(self._relation.negation, heads.clause):
-                yield from (Link(head, head.host, "name") for head in heads.mentions if head.host)
-            searching = [head for head in heads.mentions if not (head.host and "name" in self._relation.reach)]
+            is_denied = self._has(self._relation.negation, heads.clause)
+            searching = []
+            for head in heads.mentions:
+                if "name" in self._relation.reach and head.host and head.host.type in self._relation.tail:
+                    yield Link(head, head.host, "name", is_denied)
+                else:
+                    searching.append(head)
             for reach in self._relation.reach if searching else ():
                 if reach in ("clause", "sentence"):
                     if tails := self._nearest(lists, number, _CLAUSE if reach == "clause" else _SENTENCE):
                         used.add(tails)
                         yield from (link for link in self._pair(heads, tails, lists) if link.head in searching)
                         break
-                elif found := self._elsewhere(heads, reach):
-                    if not self._has(self._relation.negation, heads.clause):
-                        yield from (Link(head, tail, reach) for head, tail in product(searching, found))
+                elif found := self._elsewhere(heads, reach, following):
+                    yield from (Link(head, tail, reach, is_denied) for head, tail in product(searching, found))
                     break
         yield from self._further_links(lists, used)
 
@@ -99,13 +113,12 @@ class Pairing:
         return _STATEMENT if self._passage.statement(one.start) == self._passage.statement(other.start) else _SENTENCE
 
     def _pair(self, heads: NameList, tails: NameList, lists: list[NameList]) -> Iterator[Link]:
-        if self._is_denied(heads, tails, lists):
-            return
+        is_denied = self._is_denied(heads, tails, lists)
         reach: Reach = "clause" if self._distance(heads, tails) == _CLAUSE else "sentence"
         left, right = heads.by_name(), tails.by_name()
         in_order = len(left) == len(right) and self._says_respectively(heads, tails)
         for same_heads, same_tails in zip(left, right, strict=True) if in_order else product(left, right):
-            yield from (Link(head, same_tails[0], reach) for head in same_heads)
+            yield from (Link(head, same_tails[0], reach, is_denied) for head in same_heads)
 
     def _says_respectively(self, heads: NameList, tails: NameList) -> bool:
         first, second = sorted((heads, tails), key=lambda names: names.start)
@@ -122,16 +135,24 @@ class Pairing:
                     return True
         return False
 
-    def _elsewhere(self, heads: NameList, reach: Reach) -> list[Mention]:
-        """Tails from other sentences."""
+    def _elsewhere(self, heads: NameList, reach: Reach, following: list[NameList]) -> list[Mention]:
+        """Tails from other sentences. `following` holds the lists of the next one."""
         statement = self._passage.statement(heads.start)
         if reach == "name" or self._has(self._relation.other_topic, statement):
             return []
-        hinted = [kind for kind, source in self._relation.tail_hints.items() if self._has(source, statement)]
-        kind = hinted[0] if len(hinted) == 1 else None
+        kind = self._hinted_type(heads.clause) or self._hinted_type(statement)
         if reach == "subject":
-            return [tail for tail in self._subject if kind in (None, tail.type)]
-        return self._latest.get((reach, kind), [])
+            tails = self._subject
+        elif reach == "next":
+            is_open = not any(names.is_head or self._has(self._relation.negation, names.clause) for names in following)
+            tails = [tail for names in following for tail in names.mentions] if is_open else []
+        else:
+            return self._latest.get((reach, kind), [])
+        return [tail for tail in tails if kind in (None, tail.type)]
+
+    def _hinted_type(self, stretch: tuple[int, int]) -> str | None:
+        hinted = [kind for kind, source in self._relation.tail_hints.items() if self._has(source, stretch)]
+        return hinted[0] if len(hinted) == 1 else None
 
     @cached_property
     def _subject(self) -> list[Mention]:
@@ -146,10 +167,15 @@ class Pairing:
         mentions = [same[0] for same in tails.by_name()]
         if sentence[0] == 0:
             self._title.update(tail.name for tail in mentions)
+        is_heading = self._is_heading(tails)
+        if is_heading or self._heading_is_answered:  # A heading holds until it has had a head and other tails follow.
+            self._heading_is_answered = False
+            for kind in (None, *self._relation.tail):
+                self._latest.pop(("heading", kind), None)
         places: dict[Reach, list[Mention]] = {
             "list": mentions,
             "title": [tail for tail in mentions if tail.name in self._title],
-            "heading": mentions if self._is_heading(tails) else [],
+            "heading": mentions if is_heading else [],
         }
         for reach, found in places.items():
             for kind in (None, *self._relation.tail):
@@ -158,8 +184,10 @@ class Pairing:
 
     def _is_heading(self, tails: NameList) -> bool:
         text, (low, high) = self._passage.text, self._passage.statement(tails.start)
-        before, after = words(self._wording.before_heading), words(self._wording.after_heading)
-        return bool(before.fullmatch(text[low : tails.start]) and after.match(text[tails.end : high]))
+        before, after = text[low : tails.start], text[tails.end : high]
+        wording = self._wording
+        stands_alone = words(wording.before_heading).fullmatch(before) and words(wording.after_heading).match(after)
+        return bool(stands_alone or words(wording.numbering).fullmatch(before))
 
     def _is_extra(self, tails: NameList) -> bool:
         """Tails after a word such as 兼治 come on top of a head's main ones, and do not replace them."""

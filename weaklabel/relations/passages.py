@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -121,7 +122,13 @@ def _add_mentions(passage: Passage, relations: RelationSet) -> None:
                 del mentions[mention]
             place(new := passage.new_mention(start, end, implied.type, implied.canonical))
             mentions[new] = None
-    passage.mentions = sorted(mentions, key=lambda mention: mention.start)
+    ordered = sorted(mentions, key=lambda mention: mention.start)
+    # An alias in brackets is no second mention: 粉锈宁(三唑酮)可湿性粉剂.
+    passage.mentions = ordered[:1] + [
+        mention
+        for before, mention in pairwise(ordered)
+        if before.name != mention.name or passage.text[before.end : mention.start].strip() != "("
+    ]
 
 
 def _is_shorter_name(mention: Mention, kind: str, start: int, end: int) -> bool:

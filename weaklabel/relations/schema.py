@@ -17,7 +17,7 @@ DEFAULT_RELATIONS = "builtin:forestry"
 FOLDER = "dictionaries/relations"
 _GENERAL = "builtin:general"
 
-Reach = Literal["name", "clause", "sentence", "heading", "title", "list", "subject"]
+Reach = Literal["name", "clause", "sentence", "heading", "title", "list", "next", "subject"]
 Name = Annotated[str, Field(pattern=r"^\w+$")]
 Types = Annotated[tuple[TypeName, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -39,6 +39,7 @@ class Wording(Settings):
     list_link: Alternatives = ""
     respectively: Alternatives = ""
     range: Alternatives = ""
+    numbering: Alternatives = ""
     before_heading: Alternatives = ""
     after_heading: Alternatives = ""
 
@@ -50,6 +51,7 @@ class Attribute(Settings):
     units: dict[Expression, str] = Field(default_factory=dict)
     amounts: dict[Expression, str] = Field(default_factory=dict)
     per: dict[Expression, str] = Field(default_factory=dict)
+    not_preceded_by: Alternatives = ""
     not_followed_by: Alternatives = ""
     gap_before: Alternatives = ""
     gap_after: Alternatives = r"\s*"

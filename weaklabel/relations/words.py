@@ -47,11 +47,11 @@ class Words:
 words = lru_cache(maxsize=1024)(Words)
 
 
-def any_of(table: Mapping[str, str]) -> str:
-    """One expression for all the keys of a table."""
-    return f"(?:{'|'.join(table) or '(?!)'})"
+def any_of(table: Mapping[str, str], group: str = "") -> str:
+    """One expression for all the keys of a table. With `group`, `matched_value` can tell which of them matched."""
+    keys = (f"(?P<{group}{row}>{source})" if group else source for row, source in enumerate(table))
+    return f"(?:{'|'.join(keys) or '(?!)'})"
 
 
-def look_up(table: Mapping[str, str], text: str) -> str | None:
-    """The value of the first key that matches the whole of `text`."""
-    return next((value for source, value in table.items() if words(source).fullmatch(text)), None)
+def matched_value(match: Any, table: Mapping[str, str], group: str) -> str | None:
+    return next((value for row, value in enumerate(table.values()) if match[f"{group}{row}"]), None)

@@ -50,7 +50,7 @@ def write_graph(table: FactTable, files: Sequence[TextIO]) -> None:
 
 
 def _headings(names: Iterable[str]) -> list[str]:
-    """Column names that neither program reads as an instruction: `type` becomes `input_type`, and `a:b` becomes `a_b`."""
+    """Names that neither program reads as an instruction: `type` becomes `input_type`, and `a:b` becomes `a_b`."""
     taken, headings = set(_GEPHI_HEADINGS), []
     for name in names:
         heading = "document_id" if name == "id" else re.sub(r"\W", "_", name)
