@@ -16,6 +16,7 @@ from weaklabel.formats.arrow import batch_documents
 from weaklabel.io.outputs import PathLike
 from weaklabel.lexicon.files.sources import Dictionaries
 from weaklabel.lexicon.labeller import Labeller
+from weaklabel.lexicon.rules import DEFAULT_RULES
 from weaklabel.lexicon.types import type_name
 from weaklabel.progress import Progress, log
 from weaklabel.relations.extractor import Extractor, Row
@@ -67,7 +68,7 @@ class FactRun:
             yield _rows(extractor, documents, columns, kept)
 
     def _matched(self, corpus: Corpus) -> tuple[Labeller, Sequence[str], Tagged]:
-        labeller = Labeller.load(self.dictionaries, *([] if self.rules is None else [self.rules]))
+        labeller = Labeller.load(self.dictionaries, self.rules or DEFAULT_RULES)
 
         def tagged() -> Tagged:
             progress = Progress("Finding facts", unit="documents")
@@ -80,7 +81,7 @@ class FactRun:
     def _predicted(self, corpus: Corpus, model: Model | PathLike) -> tuple[Labeller, Sequence[str], Tagged]:
         from weaklabel.model.predictor import PredictionRun  # Only now, because it imports torch.
 
-        run = PredictionRun(model, self.min_score, self.workers, self.device, dictionaries=self.dictionaries)
+        run = PredictionRun(model, self.min_score, self.workers, self.device, dictionaries=self.dictionaries or None)
         loaded = run.loaded()
         tagged = ((batch, batch_documents(batch)) for batch in run.batches(corpus))
         return loaded.labeller, [*loaded.types, *loaded.labeller.types], tagged

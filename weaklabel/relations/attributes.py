@@ -97,10 +97,10 @@ class Attributes:
                         taken.add(value)
                         break
         for head, following in reversed(list(pairwise(self._heads))):
-            value = self.of[following].get(name)
-            is_open = name not in self.of[head] and value and value.start > following.start
-            if value and is_open and words(attribute.shared_across).fullmatch(self.gap(head.end, following.start)):
-                self.of[head][name] = value
+            shared = self.of[following].get(name)
+            is_linked = words(attribute.shared_across).fullmatch(self.gap(head.end, following.start))
+            if shared and shared.start > following.start and is_linked:
+                self.of[head].setdefault(name, shared)
 
     def _beside(self, number: int, values: list[Value], side: str) -> list[Value]:
         """The values between a head and its neighbour in the same statement, the nearest first."""

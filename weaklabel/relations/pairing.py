@@ -34,7 +34,7 @@ class Pairing:
         self._passage, self._lists, self._relation, self._wording = passage, lists, relation, wording
         self._latest: dict[tuple[Reach, str | None], list[Mention]] = {}
         """The latest heading, list, and names from the title: of any type (None), and of each type."""
-        self._title: set[str] = set()
+        self._title: dict[str, Mention] = {}
         self._heading_is_answered = False
 
     def links(self) -> Iterator[Link]:
@@ -166,7 +166,7 @@ class Pairing:
             return
         mentions = [same[0] for same in tails.by_name()]
         if sentence[0] == 0:
-            self._title.update(tail.name for tail in mentions)
+            self._title = {tail.name: tail for tail in mentions} | self._title
         is_heading = self._is_heading(tails)
         if is_heading or self._heading_is_answered:  # A heading holds until it has had a head and other tails follow.
             self._heading_is_answered = False
@@ -174,7 +174,7 @@ class Pairing:
                 self._latest.pop(("heading", kind), None)
         places: dict[Reach, list[Mention]] = {
             "list": mentions,
-            "title": [tail for tail in mentions if tail.name in self._title],
+            "title": [self._title[tail.name] for tail in mentions if tail.name in self._title],
             "heading": mentions if is_heading else [],
         }
         for reach, found in places.items():
