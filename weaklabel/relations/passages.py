@@ -93,8 +93,8 @@ def read_passages(documents: Sequence[Document], relations: RelationSet) -> Iter
         passage = Passage(
             document,
             text.string[low:high],
-            text.origin_starts[low:high].astype(np.int64) - shifts[number],
-            text.origin_ends[low:high].astype(np.int64) - shifts[number],
+            text.origin_starts[low:high] - shifts[number],
+            text.origin_ends[low:high] - shifts[number],
             (starts[firsts[number] : firsts[number + 1]] - low).tolist(),
         )
         _add_mentions(passage, relations)
@@ -109,7 +109,8 @@ def _add_mentions(passage: Passage, relations: RelationSet) -> None:
     def place(mention: Mention) -> None:
         owners[mention.start : mention.end] = [mention] * (mention.end - mention.start)
 
-    mentions = {m: None for m in map(passage.mention, passage.document.entities) if m.start < m.end}
+    found = map(passage.mention, passage.document.entities)
+    mentions = {m: None for m in found if m.start < m.end and not _is_value(m, passage, relations)}
     for mention in mentions:
         place(mention)
     for implied in relations.implied:
@@ -129,6 +130,15 @@ def _add_mentions(passage: Passage, relations: RelationSet) -> None:
         for before, mention in pairwise(ordered)
         if before.name != mention.name or passage.text[before.end : mention.start].strip() != "("
     ]
+
+
+def _is_value(mention: Mention, passage: Passage, relations: RelationSet) -> bool:
+    """Whether a name that no dictionary knows is only the start of a value: 水分散 in 70%水分散粒剂."""
+    if mention.entity.canonical:
+        return False
+    rest = passage.text[mention.start : passage.sentence(mention.start)[1]]
+    matches = (words(attribute.words).match(rest) for attribute in relations.attribute.values())
+    return any(match and mention.start + match.end() >= mention.end for match in matches)
 
 
 def _is_shorter_name(mention: Mention, kind: str, start: int, end: int) -> bool:

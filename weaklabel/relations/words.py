@@ -6,10 +6,8 @@ from typing import Any
 
 import regex
 
-from weaklabel.errors import UserError
+from weaklabel.text.patterns import time_limit, too_slow
 
-_SECONDS = 2.0
-_SECONDS_PER_CHARACTER = 1e-4
 _FLAGS = regex.IGNORECASE | regex.MULTILINE
 
 
@@ -37,11 +35,9 @@ class Words:
 
     def _run(self, method: Callable[..., Any], text: str) -> Any:
         try:
-            return method(text, timeout=_SECONDS + _SECONDS_PER_CHARACTER * len(text))
+            return method(text, timeout=time_limit(len(text)))
         except TimeoutError:
-            raise UserError(
-                f"the regular expression {self.source!r} takes too long. Avoid nested repeats such as (a+)+."
-            ) from None
+            raise too_slow(self.source) from None
 
 
 words = lru_cache(maxsize=1024)(Words)

@@ -120,7 +120,7 @@ class Pattern:
         return tried[hits], np.array([len(match[0]) for match in found], np.int64), found
 
     def _try(self, string: str, lows: list[int], places: list[int], highs: list[int]) -> list[Any]:
-        deadline = monotonic() + _SECONDS + _SECONDS_PER_POSITION * len(places)
+        deadline = monotonic() + time_limit(len(places))
         starts: list[Any] = [0] * len(places) if self.backwards else places
         ends: list[Any] = places if self.backwards else [None] * len(places)
         match = self._match
@@ -130,9 +130,16 @@ class Pattern:
                 for low, high, start, end in zip(lows, highs, starts, ends, strict=True)
             ]
         except TimeoutError:
-            raise UserError(
-                f"the regular expression {self.source!r} takes too long. Avoid nested repeats such as (a+)+."
-            ) from None
+            raise too_slow(self.source) from None
+
+
+def time_limit(positions: int) -> float:
+    """The seconds that an expression may take at so many positions."""
+    return _SECONDS + _SECONDS_PER_POSITION * positions
+
+
+def too_slow(source: str) -> UserError:
+    return UserError(f"the regular expression {source!r} takes too long. Avoid nested repeats such as (a+)+.")
 
 
 def leftmost(starts: Ints, ends: Ints) -> Ints:
