@@ -63,6 +63,10 @@ class Passage:
         index = bisect_right(starts, position)
         return starts[index - 1], starts[index] if index < len(starts) else len(self.text)
 
+    def has(self, source: str, stretch: tuple[int, int]) -> bool:
+        """Whether an expression occurs between a start and an end."""
+        return bool(source and words(source).search(self.text[stretch[0] : stretch[1]]))
+
     def original(self, start: int, end: int) -> tuple[int, int]:
         """The offsets of a stretch in the user's own text."""
         return int(self.origin_starts[start]), int(self.origin_ends[end - 1])

@@ -54,7 +54,7 @@ class Columns:
         """The name of each kept column in the input, and in the output."""
         kept = [(name, _TEXT) for name in self.kept.values()]
         self.evidence = pa.schema(_FACT + written + kept + _SOURCE + numbers + _TYPES + _WRITTEN + _OFFSETS)
-        self.facts = pa.schema(_FACT + _COUNTS + written + kept + _SOURCE + numbers + _TYPES)
+        self.facts = pa.schema(_FACT + _COUNTS + written + kept + _SOURCE + numbers + _TYPES + _WRITTEN)
 
     def to_batch(self, documents: Sequence[Sequence[Row]]) -> pa.RecordBatch:
         return pa.RecordBatch.from_pylist([row for rows in documents for row in rows], self.evidence)

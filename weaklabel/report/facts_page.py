@@ -19,7 +19,11 @@ def facts_page(table: FactTable, lead: str) -> Iterator[str]:
         "attributes": table.columns.attributes,
         "colours": {kind: type_colour(kind) for kind, _ in table.names},
         "nodes": [
-            {"name": name, "type": key[0], "spellings": sorted(table.spellings[key] - {name})}
+            {
+                "name": _title(name, table.spellings[key]),
+                "type": key[0],
+                "spellings": sorted(table.spellings[key] - {name}),
+            }
             for key, name in table.names.items()
         ],
         "facts": [
@@ -38,6 +42,12 @@ def facts_page(table: FactTable, lead: str) -> Iterator[str]:
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = templates().get_template("facts.html")
     return template.generate(lead=lead, documents=table.documents, data=data, script=script, digest=digest)
+
+
+def _title(name: str, spellings: set[str]) -> str:
+    """A canonical name in a script that the text never used stands behind the text's own: rice (水稻)."""
+    is_foreign = not name.isascii() and all(spelling.isascii() for spelling in spellings)
+    return f"{max(sorted(spellings), key=len)} ({name})" if is_foreign else name
 
 
 def _example(row: Row, columns: Columns) -> dict[str, Any]:

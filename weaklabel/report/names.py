@@ -1,4 +1,4 @@
-"""Counting names, and the names that share a sentence: the nodes and edges of a knowledge graph."""
+"""Counting names, and the names that share a sentence."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
