@@ -42,6 +42,8 @@ def test_values_belong_to_their_own_pesticide(evidence, advice, expected):
         ("蚜虫用乐果50mL/667m~2", "dose", (50, 50, "mL/mu")),
         ("蚜虫用乐果1.5 kg·hm-2", "dose", (1.5, 1.5, "kg/ha")),
         ("蚜虫每100公斤种子用吡虫啉200克", "dose", (200, 200, "g/100 kg")),
+        ("蚜虫用70%吡虫啉按种子重量的0.2%拌种", "dose", (0.2, 0.2, "% of seed")),
+        ("蚜虫用异丙威烟剂每亩每次250克", "dose", (250, 250, "g/mu")),
         ("蚜虫用0.3%～0.5%苦参碱", "strength", (0.3, 0.5, "%")),
         ("蚜虫用200克/升吡虫啉", "strength", (200, 200, "g/L")),
         ("蚜虫用3-5度石硫合剂", "strength", (3, 5, "°Bé")),
@@ -54,7 +56,8 @@ def test_values_are_also_numbers_with_a_unit(evidence, text, name, expected):
     assert (row[f"{name}_min"], row[f"{name}_max"], row[f"{name}_unit"]) == expected
 
 
-def test_values_inside_a_product_name_are_read():
+@pytest.mark.parametrize("canonical", ["阿维菌素", None])
+def test_values_inside_a_product_name_are_read(canonical):
     text = "1.8%阿维菌素乳油3000倍液防治蚜虫"
-    entities = Entity(0, 10, "PESTICIDE", text[:10], canonical="阿维菌素"), Entity(18, 20, "PEST", "蚜虫")
+    entities = Entity(0, 10, "PESTICIDE", text[:10], canonical=canonical), Entity(18, 20, "PEST", "蚜虫")
     assert written(document_facts([Document("a", text, entities)])) == [("阿维菌素", "1.8%", "乳油", "3000倍液")]

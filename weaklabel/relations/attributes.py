@@ -42,6 +42,12 @@ class Attributes:
         for name, attribute in attributes.items():
             self._assign(name, attribute, found[name])
 
+    def bare_name(self, head: Mention) -> str:
+        """The name of a head, without the values that its entity took in: 甲乙丙 for 15%甲乙丙乳油."""
+        kept = self._blanked[head.start : head.end]
+        start, end = head.end - len(kept.lstrip(_BLANK + " ")), head.start + len(kept.rstrip(_BLANK + " "))
+        return self._passage.written(start, end) if _BLANK in kept and start < end else head.name
+
     def gap(self, start: int, end: int) -> str:
         """A stretch of the text, without the values in it."""
         return self._blanked[start:end].replace(_BLANK, "")

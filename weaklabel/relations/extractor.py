@@ -58,6 +58,8 @@ class Extractor:
         heads = [mention for mention in passage.mentions if mention.type in relation.head]
         wanted = {name: self.relations.attribute[name] for name in relation.attributes}
         attributes = Attributes(passage, heads, wanted, wording)
+        for head in heads:
+            head.name = head.name if head.entity.canonical else attributes.bare_name(head)
         lists = name_lists(passage, mentions, relation, attributes, wording)
         links = list(Pairing(passage, lists, relation, wording).links())
         if hosts := self._hosts.get(relation.name):
