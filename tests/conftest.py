@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import weaklabel
 from weaklabel.bundled_files import bundled
 from weaklabel.cli.main import main
+from weaklabel.training.encoders import load_encoder
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -38,7 +39,7 @@ def _private_cache(tmp_path_factory):
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
-    """Runs a command in this process, in an empty folder. It must succeed unless `fails` is set."""
+    """Runs a command in this process, in an empty folder. It must fail if `fails`, and may if that is None."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, fails=False):
@@ -46,7 +47,7 @@ def cli(tmp_path, monkeypatch, capsys):
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         result = Result(stop.value.code or 0, *capsys.readouterr())
-        assert bool(result.code) == fails, result.err
+        assert fails in (bool(result.code), None), result.err
         return result
 
     return run
@@ -135,12 +136,11 @@ def tiny_model(tiny_encoder):
 
     from weaklabel.lattice.labels import LabelSet
     from weaklabel.lexicon.labeller import Labeller
-    from weaklabel.model.networks.encoder import Encoder
     from weaklabel.model.networks.pretrained import PretrainedNetwork
     from weaklabel.model.tagger import Tagger
 
     labels = LabelSet(("PEST", "PLANT"))
-    network = PretrainedNetwork(Encoder.load(str(tiny_encoder), 2), labels.tags)
+    network = PretrainedNetwork(load_encoder(str(tiny_encoder), 2), labels.tags)
     torch.manual_seed(0)
     torch.nn.init.normal_(network.head.linear.weight, std=0.3)
     return weaklabel.Model(Tagger(network, labels).eval(), Labeller.load("builtin:pests"))

@@ -1,5 +1,6 @@
 """`dict build`: raw word lists in, one clean dictionary out."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -8,13 +9,15 @@ from weaklabel.io.folders import folder_files
 from weaklabel.io.outputs import PathLike
 from weaklabel.io.table_writing import write_rows
 from weaklabel.io.tables import TABLE_FORMATS
-from weaklabel.lexicon.building import BuiltDictionary, Dropped, Term, clean_names, merge_names
+from weaklabel.lexicon.building import BuiltDictionary, Dropped, clean_names, dictionary_table, merge_names
 from weaklabel.lexicon.files.sources import Dictionaries, DictionaryFile, dictionary_files
+from weaklabel.lexicon.types import REJECTED
 from weaklabel.progress import log
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.rewrites import DEFAULT_REWRITES
 
-_FORMATS = (".txt", ".dic", ".dict", *TABLE_FORMATS)
+_FORMATS = (".txt", ".dic", ".dict", ".jsonl", *TABLE_FORMATS)
+_OUTPUT_FORMATS = ("", ".tsv", ".csv", ".xlsx", ".txt", ".dic", ".dict", ".tab")
 
 
 def build_dictionary(
@@ -34,6 +37,7 @@ def build_dictionary(
     dropped. Of the spellings that normalise alike, the first is kept.
     """
     files = [file for given in dictionary_files(lists) for file in _files(given)]
+    output, dropped_output = _checked(output), _checked(dropped_output)
     if output is not None and dropped_output is not None and Path(output).resolve() == Path(dropped_output).resolve():
         raise UserError("the dictionary and the dropped names need two files. Choose another name.", output)
     dropped: list[Dropped] = []
@@ -49,11 +53,18 @@ def build_dictionary(
     if dropped_output is not None:
         write_rows(dropped_output, [Dropped._fields, *((*row[:3], str(row.line)) for row in dropped)], inputs)
     if output is not None:
-        write_rows(output, [Term._fields, *terms], inputs)
-    types = ", ".join(f"{name} {count:,}" for name, count in Counter(term.type for term in terms).most_common(20))
+        write_rows(output, dictionary_table(terms), inputs)
+    counts = Counter("rejected" if term.type == REJECTED else term.type for term in terms)
+    types = ", ".join(f"{name} {count:,}" for name, count in counts.most_common(20))
     aliases = sum(bool(term.canonical) for term in terms)
     log.info("Kept %s terms (%s), of which %s are aliases.", f"{len(terms):,}", types, f"{aliases:,}")
     return BuiltDictionary(terms, dropped)
+
+
+def _checked(output: PathLike | None) -> str | None:
+    if output is not None and Path(output).suffix.lower() not in _OUTPUT_FORMATS:
+        raise UserError("a word list is not written in this format. Name a .tsv, .csv or .xlsx file.", output)
+    return None if output is None else os.fspath(output)
 
 
 def _files(given: DictionaryFile) -> list[DictionaryFile]:

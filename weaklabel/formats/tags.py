@@ -23,11 +23,11 @@ Tag = tuple[str, str]
 @lru_cache(1 << 12)
 def parse_tag(tag: str) -> Tag:
     """Read a BIO, BIOES, BMES or BILOU tag."""
-    if not (match := TAG.fullmatch(tag)):
+    if not (match := TAG.fullmatch(tag)) or (len(tag.split()) > 1 and are_tags(tag.split())):
         if tag.isdecimal():
             raise UserError(
-                f"the tags are numbers, such as {tag[:40]}, and the file does not name them. List their names in order, "
-                f"as in `weaklabel import FILE --tag-names O,B-PEST,I-PEST`{CONVERT}"
+                f"the tags are numbers, such as {tag[:40]}, and the file does not name them. "
+                f"List their names in order, as in `weaklabel import FILE --tag-names O,B-PEST,I-PEST`{CONVERT}"
             )
         raise UserError(f"{tag[:40]!r} is not a tag. Write O, or B-TYPE, I-, M-, E- or S-.")
     letter = match["letter"] or match["last"]

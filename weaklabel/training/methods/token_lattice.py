@@ -8,14 +8,33 @@ from weaklabel.lattice.labels import LabelSet, opens
 from weaklabel.text.characters import CharacterSet, Floats, Ints, lookup, ranges, to_codes
 from weaklabel.text.fingerprints import fingerprints
 from weaklabel.text.tokens import Tokens, is_word_character
-from weaklabel.training.examples import Examples
+from weaklabel.training.examples import COMPLETE, Examples
+from weaklabel.training.loop import Objective
 from weaklabel.training.methods.recipe import Recipe
 
 _is_clause_mark = CharacterSet(lambda character: character in ',。;:!?、《》【】()[]"“”\n')
 
 
-def allowed_tags(examples: Examples, tokens: Tokens, labels: LabelSet) -> Tensor:
-    """The lattices, narrowed: a labelled name ends where its label does, and no other holds a clause mark."""
+def build_objective(
+    examples: Examples, tokens: Tokens, labels: LabelSet, start_log_g: Floats, recipe: Recipe
+) -> Objective:
+    """`start_log_g` holds, for each type, log G of an entity that starts at an unlabelled token."""
+    allowed, log_g = strict_lattice(examples, tokens, labels), start_weights(examples, tokens, labels, start_log_g)
+    rejected = tokens.from_flat(examples.occurrences(examples.rejected)).starts
+    rejected = rejected[examples.unknown[examples.at(tokens)[rejected]]]
+    log_g[torch.from_numpy(rejected)] = recipe.rejected_log_g * torch.from_numpy(opens(labels.tags))
+
+    # A match is often a piece of a longer name, as 玉米螟 is of 亚洲玉米螟. At a price, it may be read as one.
+    names = tokens.from_flat(examples.names[examples.kinds_at(examples.names.starts) != COMPLETE])
+    wider, following = allowed.clone(), torch.from_numpy(names.ends[names.ends < len(tokens)])
+    wider[torch.from_numpy(ranges(names.starts, names.ends)), 1:] = True
+    wider[following, 1:] |= allowed[following, 1:].any(1, keepdim=True)
+    log_g += torch.where(wider & ~allowed, recipe.longer_name_log_g, 0)
+    return Objective(wider, log_g, _repetition_weights(examples, tokens, recipe))
+
+
+def strict_lattice(examples: Examples, tokens: Tokens, labels: LabelSet) -> Tensor:
+    """The allowed tags if a labelled name ends where its label does, and no other name holds a clause mark."""
     allowed, codes = examples.allowed_closed(labels, tokens), to_codes(examples.text)
     word = is_word_character(codes)
     marks = _is_clause_mark(codes) & ~(np.roll(word, 1) & np.roll(word, -1))  # 2,4-D holds one.
@@ -23,13 +42,13 @@ def allowed_tags(examples: Examples, tokens: Tokens, labels: LabelSet) -> Tensor
     return allowed
 
 
-def start_log_g(examples: Examples, tokens: Tokens, labels: LabelSet, by_type: Floats) -> Tensor:
+def start_weights(examples: Examples, tokens: Tokens, labels: LabelSet, by_type: Floats) -> Tensor:
     """A log G that is `by_type` at each unlabelled start of an entity, and 0 elsewhere."""
     by_tag = (by_type[labels.tag_types] * opens(labels.tags)).astype(np.float32)
     return torch.from_numpy(examples.unknown[examples.at(tokens), None] * by_tag)
 
 
-def repetition_weights(examples: Examples, tokens: Tokens, recipe: Recipe) -> Tensor:
+def _repetition_weights(examples: Examples, tokens: Tokens, recipe: Recipe) -> Tensor:
     """Gradient weights that count names more than mentions.
 
     Without them, a few frequent names are all that a model learns, and a frequent unlisted name is learnt as O.
