@@ -137,6 +137,14 @@ def test_a_mistake_is_explained_and_nothing_is_written(cli, papers, options, mes
     assert [path.name for path in Path().iterdir()] == ["papers.csv"]
 
 
+def test_earlier_outputs_in_a_corpus_folder_are_not_read(cli):
+    Path("texts").mkdir()
+    Path("texts/a.txt").write_text("蚜虫用乐果。", "utf-8")
+    outputs = [f"--output=texts/f.{suffix}" for suffix in ("jsonl", "xlsx", "csv", "parquet")]
+    cli("facts", "texts", *MATCHING, *outputs, "--graph", "texts/graph")
+    assert [row["id"] for row in cli("facts", "texts", *MATCHING).records()] == ["a.txt:1"]
+
+
 def test_a_rerun_replaces_its_outputs_unless_they_were_edited(cli, papers):
     for _ in range(2):
         cli(*papers, "-o", "f.xlsx", "-o", "f.html", "-o", "f.jsonl", "--graph", "graph")

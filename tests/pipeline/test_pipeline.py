@@ -102,6 +102,22 @@ def test_exactly_the_stages_behind_a_change_run_again(project, file, old, new, r
     assert project.redone() == redone
 
 
+def test_facts_are_a_stage_that_follows_its_relations_file(project):
+    project.edit("p.toml", 'method = "o-fill"\nencoder = "bilstm"\nepochs = 1', 'encoder = "bilstm"')
+    project.write("trees.txt", "松树\n")
+    project.write("new.txt", "松树上有天牛。\n")
+    project.edit("p.toml", '"PEST=names.txt"', '"PEST=names.txt", "PLANT=trees.txt"')
+    project.edit("p.toml", "[predict]", '[facts]\nrelations = "r.toml"\nformat = "jsonl"')
+    assert "r.toml" in project.run(fails=True).err and not (project.folder / "out").exists()
+    project.write("r.toml", '[[relation]]\nname = "BORES"\nhead = "PEST"\ntail = "PLANT"')
+    project.run()
+    assert [project.read("facts.jsonl")[key] for key in ("head", "relation", "tail")] == ["天牛", "BORES", "松树"]
+    project.edit("r.toml", "BORES", "EATS")
+    assert project.redone() == {"facts.jsonl"}
+    project.edit("p.toml", '"jsonl"', '"graph"')
+    assert project.redone() == {"graph"} and project.redone() == set()
+
+
 def test_edited_rules_take_effect_and_a_moved_project_stays_up_to_date(project, tmp_path):
     project.write("rules.toml", 'include = "builtin:forestry"')
     project.edit("p.toml", "[train]", 'rules = "rules.toml"\n[train]')

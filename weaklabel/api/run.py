@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from weaklabel.api.evaluate import evaluate
 from weaklabel.api.import_labels import import_labels
 from weaklabel.api.train import train
 from weaklabel.api.train_source import train_source
+from weaklabel.api.write_facts import write_facts
 from weaklabel.api.write_predictions import write_predictions
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.errors import UserError
@@ -26,10 +27,11 @@ from weaklabel.io.settings import locate, read_settings
 from weaklabel.lexicon.files.sources import DictionaryFile
 from weaklabel.lexicon.rules import RuleSet
 from weaklabel.pipeline.paths import PathResolver
-from weaklabel.pipeline.schema import MATCHED, MODEL, Annotate, Evaluate, Experiment, Import, Pipeline, Predict
+from weaklabel.pipeline.schema import MATCHED, MODEL, Annotate, Evaluate, Experiment, Facts, Import, Pipeline, Predict
 from weaklabel.pipeline.stages import STAGES, Stages, write_json
 from weaklabel.pipeline.summary import Outcome, summary_page
 from weaklabel.progress import log
+from weaklabel.relations.schema import RelationSet
 from weaklabel.report.pages import page_kind
 from weaklabel.report.scores import renamed
 from weaklabel.text.rewrites import RewriteTable
@@ -87,6 +89,8 @@ class Runner:
         scores = self._evaluate(pipeline.evaluate, model, f"{folder}scores.json") if pipeline.evaluate else None
         if pipeline.predict:
             self._predict(pipeline.predict, model, f"{folder}predictions.{pipeline.predict.format}")
+        if pipeline.facts:
+            self._facts(pipeline.facts, model, folder)
         return Outcome(experiment.name, model, self.stages.records[folder + MODEL]["seconds"], scores)
 
     def lattices(self, name: str) -> Path:
@@ -178,6 +182,20 @@ class Runner:
             lambda path: write_predictions(corpus, model, path, **options),
         )
 
+    def _facts(self, step: Facts, model: Path, folder: str) -> None:
+        corpus = replace(self.paths.corpus(step), keep=step.keep or ())
+        relations, is_graph = self.paths.table(step.relations, "relations"), step.format == "graph"
+        options = step.model_dump(include={"min_score", "workers"})
+        options |= {"relations": relations, "device": self.device}
+        self.stages.run(
+            folder + ("graph" if is_graph else f"facts.{step.format}"),
+            step.model_dump(exclude={"workers"}) | {"rules": _fingerprint(RelationSet.load(relations).model_dump())},
+            {MODEL: model} | _corpus_files(corpus),
+            lambda path: write_facts(
+                corpus, model, None if is_graph else path, graph=path if is_graph else None, **options
+            ),
+        )
+
     def _matching(self, step: Annotate) -> _Matching:
         corpus = self.paths.corpus(step)
         dictionaries = self.paths.dictionaries(step.dictionaries)
@@ -209,7 +227,9 @@ class Runner:
             paths.path(spec)
         if pipeline.annotate:
             self._matching(pipeline.annotate)
-        for corpus_step in filter(None, [pipeline.annotate, pipeline.predict]):
+        if pipeline.facts:
+            RelationSet.load(paths.table(pipeline.facts.relations, "relations"))
+        for corpus_step in filter(None, [pipeline.annotate, pipeline.predict, pipeline.facts]):
             for folder in paths.corpus(corpus_step).sources:
                 if output.resolve().is_relative_to(Path(folder).resolve()):
                     raise UserError(f"the next run would read this as part of {folder}. Choose another -o.", output)

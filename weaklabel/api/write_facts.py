@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 _LINES, _WORKBOOK, _EVIDENCE_TABLE = ".jsonl", ".xlsx", ".parquet"
 _FACT_TABLES, _PAGES = (".csv", ".tsv"), (".html", ".htm")
 _FACTS = table_kind("facts", ["head", "head_text", "tail_text"])
-_EVIDENCE = table_kind("evidence of facts", ["head", "sentence_start", "tail_sentence_start"])
+_EVIDENCE = table_kind("evidence of facts", ["id", "sentence_start", "tail_sentence_start"])
 _EVIDENCE_LINES = OutputKind("evidence of facts", (_LINES,))
 _GRAPH = OutputKind("a graph table", (".csv",))
 

@@ -40,7 +40,7 @@ class PathResolver:
         return files
 
     def table(self, spec: str, folder: str) -> Path:
-        """A TOML file of rules or rewrites, which may be a bundled one."""
+        """A TOML file of rules, rewrites or relations, which may be a bundled one."""
         return locate(spec, f"dictionaries/{folder}") if spec.lower().startswith(BUILTIN) else self.path(spec)
 
     def encoder(self, spec: str | None) -> str | Path | None:

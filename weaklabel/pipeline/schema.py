@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 from weaklabel.io.settings import Settings
 from weaklabel.lexicon.files.sources import DEFAULT_DICTIONARY
 from weaklabel.lexicon.rules import DEFAULT_RULES
+from weaklabel.relations.schema import DEFAULT_RELATIONS
 from weaklabel.text.patterns import Expression
 from weaklabel.text.rewrites import DEFAULT_REWRITES, Replacement
 
@@ -90,6 +91,13 @@ class Predict(CorpusStep):
     min_score: Annotated[float, Field(ge=0, le=1)] = 0
 
 
+class Facts(CorpusStep):
+    relations: PathText = DEFAULT_RELATIONS
+    format: Literal["xlsx", "csv", "tsv", "jsonl", "parquet", "html", "graph"] = "xlsx"
+    keep: OneOrMore | None = None
+    min_score: Annotated[float, Field(ge=0, le=1)] = 0
+
+
 class Report(Settings):
     title: str | None = None
     coverage: StrictBool = False
@@ -104,6 +112,7 @@ class Pipeline(Settings):
     experiment: tuple[Experiment, ...] = ()
     evaluate: Evaluate | None = None
     predict: Predict | None = None
+    facts: Facts | None = None
     report: Report = Report()
 
     def lattices(self) -> list[str]:

@@ -17,10 +17,11 @@ from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.rewrites import RewriteTable
 
 _TEXT, _WHOLE, _NUMBER = pa.string(), pa.int64(), pa.float64()
+_ID = [("id", _TEXT)]
 _FACT = [(name, _TEXT) for name in ("head", "relation", "tail")]
 _TYPES = [("head_type", _TEXT), ("tail_type", _TEXT)]
 _COUNTS = [("documents", _WHOLE), ("evidence", _WHOLE)]
-_SOURCE = [(name, _TEXT) for name in ("found_by", "id", "sentence", "tail_sentence")]
+_SOURCE = [(name, _TEXT) for name in ("found_by", "sentence", "tail_sentence")]
 _WRITTEN = [("head_text", _TEXT), ("tail_text", _TEXT)]
 _OFFSETS = [
     (name, _WHOLE)
@@ -47,14 +48,15 @@ class Columns:
             for part, kind in (("min", _NUMBER), ("max", _NUMBER), ("unit", _TEXT))
             if attribute.is_quantity
         ]
-        ours = Counter(name for name, _ in _FACT + _TYPES + _COUNTS + _SOURCE + _WRITTEN + _OFFSETS + written + numbers)
+        fixed = _ID + _FACT + _TYPES + _COUNTS + _SOURCE + _WRITTEN + _OFFSETS
+        ours = Counter(name for name, _ in fixed + written + numbers)
         if clashes := [name for name, count in ours.items() if count > 1]:
             raise UserError(f"an attribute would make a second column named `{clashes[0]}`. Rename the attribute.")
         self.kept = dict(zip(keep, kept_names(keep, ours), strict=True))
         """The name of each kept column in the input, and in the output."""
         kept = [(name, _TEXT) for name in self.kept.values()]
-        self.evidence = pa.schema(_FACT + written + kept + _SOURCE + numbers + _TYPES + _WRITTEN + _OFFSETS)
-        self.facts = pa.schema(_FACT + _COUNTS + written + kept + _SOURCE + numbers + _TYPES + _WRITTEN)
+        self.evidence = pa.schema(_ID + _FACT + written + kept + _SOURCE + numbers + _TYPES + _WRITTEN + _OFFSETS)
+        self.facts = pa.schema(_FACT + _COUNTS + written + kept + _ID + _SOURCE + numbers + _TYPES + _WRITTEN)
 
     def to_batch(self, documents: Sequence[Sequence[Row]]) -> pa.RecordBatch:
         return pa.RecordBatch.from_pylist([row for rows in documents for row in rows], self.evidence)
