@@ -5,10 +5,10 @@ from .api.coverage import coverage as coverage
 from .api.distill import distill as distill
 from .api.evaluate import evaluate as evaluate
 from .api.export import export as export
+from .api.export_dictionary import export_dictionary as export_dictionary
 from .api.facts import document_facts as document_facts
 from .api.facts import fact_frame as fact_frame
 from .api.facts import facts as facts
-from .api.export_dictionary import export_dictionary as export_dictionary
 from .api.frames import entity_frame as entity_frame
 from .api.frames import name_frame as name_frame
 from .api.frames import pair_frame as pair_frame
