@@ -60,8 +60,14 @@ def _evaluate_model(
 
     model = as_model(model or DEFAULT_MODEL, device)
     check_types(gold, model.types, mapping)
-    gold = renamed(gold, mapping)
-    found, matched = (renamed(tagger.tag(gold), mapping) for tagger in (model, model.labeller))
+    return evaluation_of(model, gold, model.tag(gold), mapping)
+
+
+def evaluation_of(
+    model: Model, gold: list[Document], found: list[Document], mapping: Mapping[str, str] | None
+) -> Evaluation:
+    """The scores of what a model has `found` in the gold's text, beside those of its dictionaries."""
+    gold, found, matched = (renamed(documents, mapping) for documents in (gold, found, model.labeller.tag(gold)))
     scores = score(gold, found)
     unlisted = type_scores(*(_unlisted(side, matched, model) for side in (gold, found)))
     totals = [

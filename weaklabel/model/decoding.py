@@ -35,6 +35,7 @@ class Decoding:
     def __call__(self, tagger: Tagger, emissions: Tensor, tokens: Tokens, matches: Spans, breaks: Ints) -> Spans:
         """The entities under flat `emissions`, which this changes. None runs across a position in `breaks`."""
         labels, matches = tagger.labels, tokens.from_flat(matches)
+        matches = matches[matches.lengths > 0]
         type_biases = np.array([self.type_biases.get(name, 0) for name in labels.types], np.float32)
         tags, lasts = labels.span_tags(matches.lengths, matches.types), np.cumsum(matches.lengths) - 1
         bonuses = torch.from_numpy(self.bonus - type_biases[matches.types]) / 2

@@ -35,10 +35,12 @@ class Suggestion:
     reason: str
     example: str
 
+    @property
+    def is_sure(self) -> bool:
+        return self.reason == NEW and self.count >= _SURE_COUNT and self.confidence >= _SURE_CONFIDENCE
+
     def row(self) -> list[str]:
-        keep = (
-            "yes" if self.reason == NEW and self.count >= _SURE_COUNT and self.confidence >= _SURE_CONFIDENCE else "?"
-        )
+        keep = "yes" if self.is_sure else "?"
         return [self.term, self.type, keep, str(self.count), f"{self.confidence:.2f}", self.reason, self.example]
 
 

@@ -58,10 +58,9 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
     coverage = estimate_coverage(text, examples, run.labeller, recipe, stage)
     mined = mine_names(text, examples, coverage, recipe, stage)
     _record(run, examples, coverage, mined)
-    # The more the lists cover, the likelier that a name they lack is none.
-    biases = np.log(np.clip(1 - coverage.by_type, recipe.least_missed, recipe.strict_below) / recipe.strict_below)
-    run.decoding = replace(run.decoding, type_biases=dict(zip(examples.types, biases.round(3).tolist(), strict=True)))
-    return fine_tune(run, network, text, mined, recipe.tuning_tokens, recipe)
+    tagger = fine_tune(run, network, text, mined, round(recipe.tuning_tokens * (1 - coverage.overall / 2)), recipe)
+    run.decoding = _strict_enough(run.decoding, tagger, *text.first(examples, recipe.check_tokens), coverage, recipe)
+    return tagger
 
 
 def mine_names(
@@ -73,9 +72,10 @@ def mine_names(
         return recipe.g_exponent * np.log(np.maximum(coverage.missing(labelled), recipe.least_missing))
 
     enriched = examples
+    wanted = recipe.least_found * (coverage.mentions - coverage.labelled) * (coverage.labelled < recipe.few_mentions)
     for number in range(1, recipe.mining_rounds + 1):
         probe = fit_probe(text, enriched, log_g(enriched), recipe.probe_steps, recipe, stage(f"Mining, round {number}"))
-        found = probe.find_at_least(recipe.least_found * (coverage.mentions - coverage.labelled), examples.names)
+        found = probe.find_at_least(wanted, examples.names)
         found = mining.rejoin(examples, found) if recipe.rejoin else found
         names = [name for name in mining.mine(examples, found) if name.confidence >= recipe.least_confidence]
         enriched = mining.with_enclosing(mining.with_mined(examples, names), found)
@@ -90,7 +90,7 @@ def fine_tune(
     tagger = Tagger(network, probe.labels)
     tagger.crf.load_state_dict(probe.crf.state_dict())
     network.head.load_state_dict(dict(probe.network.named_parameters()), strict=False)
-    if not budget or (examples.unknown.any() and len(examples.names) < recipe.tuning_least_mentions):
+    if not budget or (examples.unknown.any() and len(examples.names) < recipe.few_mentions):
         return tagger
     network.encoder.freeze_lower_half()
     weighting = replace(recipe, frequent_exponent=recipe.tuning_frequent_exponent)
@@ -103,6 +103,23 @@ def fine_tune(
     schedule = Schedule(epochs, batch, recipe.head_rate, recipe.encoder_rate, anneal=True, rows=examples.one_pass())
     run.fit("Fine-tuning", tagger, text.items, tokens.counts, objective, schedule)
     return tagger
+
+
+def _strict_enough(
+    decoding: Decoding, tagger: Tagger, text: EncodedText, sample: Examples, coverage: CoverageEstimate, recipe: Recipe
+) -> Decoding:
+    """With biases against unlisted names, so that the model finds no more of them than the estimate allows."""
+    # The more of a type the lists cover, the likelier that a name they lack is none.
+    strictness = np.log(np.clip(1 - coverage.by_type, recipe.least_missed, recipe.strict_below) / recipe.strict_below)
+    emissions = tagger.emissions(text.items, text.tokens.counts)
+    unlabelled = len(sample.names) * (1 / coverage.overall - 1)
+    for bias in recipe.entity_biases:
+        biases = np.minimum(strictness, bias).round(3).tolist()
+        decoding = replace(decoding, type_biases=dict(zip(sample.types, biases, strict=True)))
+        found = decoding(tagger, emissions.clone(), text.tokens, sample.names, np.zeros(0, np.int64))
+        if (~sample.names.touch(found)).sum() <= recipe.most_found * unlabelled:
+            break
+    return decoding
 
 
 def _checked_labels(run: TrainingRun, recipe: Recipe) -> tuple[Examples, float | None]:

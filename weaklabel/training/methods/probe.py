@@ -113,7 +113,7 @@ def fit_probe(text: EncodedText, examples: Examples, log_g: Floats, steps: int, 
     objective = build_objective(examples, tokens, labels, log_g, recipe)
     batch = min(max(round(recipe.probe_batch_tokens / tokens.counts.mean()), 1), len(examples))
     epochs = steps / math.ceil(len(examples) / batch)
-    decay = recipe.probe_decay * max(recipe.few_mentions / max(len(examples.names), 1), 1) ** 0.5
+    decay = recipe.probe_decay * max(recipe.full_decay_mentions / max(len(examples.names), 1), 1) ** 0.5
     schedule = Schedule(epochs, batch, recipe.probe_rate, bias_rate=recipe.probe_bias_rate, decay=decay, anneal=True)
     fit(tagger, text.states, tokens.counts, objective, schedule)
     return Probe(tagger, tokens, tagger.emissions(text.states, tokens.counts))

@@ -10,6 +10,9 @@ class Recipe:
     random_below: float = 0.75
     """If a labelled name's other mentions are labelled less often than this, labels are missing at random."""
 
+    few_mentions: int = 300
+    """So few labelled mentions can be memorised. Fine-tuning on them would only teach that all other names are O."""
+
     # The lattice and the gradient weights.
     longer_name_log_g: float = -2.0
     """For each tag that reads a match as part of a longer name, or as another type."""
@@ -26,8 +29,8 @@ class Recipe:
     probe_batch_tokens: int = 1500
     probe_rate: float = 1e-3
     probe_bias_rate: float = 2e-2
-    probe_decay: float = 40
-    few_mentions: int = 1500
+    probe_decay: float = 30
+    full_decay_mentions: int = 2500
     """With fewer labelled mentions, the weight decay grows, by the square root of the shortfall."""
 
     # The estimate of coverage.
@@ -41,31 +44,35 @@ class Recipe:
 
     # Mining.
     mining_rounds: int = 5
-    g_exponent: float = 0.6
+    g_exponent: float = 0.55
     least_missing: float = 0.1
     """G at an unlabelled start is the share of mentions still missing, but at least this, to `g_exponent`."""
     least_found: float = 0.5
-    """The probe's bias for a type is raised until it finds this share of the mentions that seem to be unlabelled."""
+    """The bias of a type with few mentions is raised until the probe finds this share of the unlabelled ones."""
     least_confidence: float = 0.45
     rejoin: bool = True
 
     # Fine-tuning.
-    tuning_tokens: int = 100_000
+    tuning_tokens: int = 180_000
+    """Less half of the share that the labels cover: the more that is, the less there is to learn."""
     tuning_tokens_at_random: int = 300_000
     """Labels that are complete, or missing at random, repay longer training."""
-    tuning_least_mentions: int = 300
-    """With fewer labelled mentions, fine-tuning would only learn that all other names are O, and is left out."""
     tuning_passes: float = 4
     tuning_batch_tokens: int = 512
     head_rate: float = 3e-4
     encoder_rate: float = 1e-4
     tuning_frequent_exponent: float = 0.15
+    """In place of `frequent_exponent`. Mining has labelled most frequent names by now."""
     marginal_weight: float = 0.4
     """The probe's log marginals times this are added to log G."""
 
     # Decoding.
     match_bonus: float = 2.0
     outside_penalty: float = 3.0
+    most_found: float = 0.85
+    entity_biases: tuple[float, ...] = (0, -0.5, -1, -1.5, -2)
+    check_tokens: int = 25_000
+    """Decoding takes the first of these biases that finds at most this share of the unlabelled mentions in a sample."""
     strict_below: float = 0.3
     least_missed: float = 0.01
     """If the labels miss a smaller share of a type's mentions, the log of that ratio is its unlisted names' bias."""
