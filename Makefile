@@ -4,6 +4,11 @@ BIN := .venv/bin
 .PHONY: demo test
 
 demo: .venv/installed
+	@echo "== From a list of 30 names"
+	$(BIN)/weaklabel annotate pipelines/sample/corpus.txt --dict pipelines/sample/short-list.tsv -o demo/short.parquet
+	$(BIN)/weaklabel train demo/short.parquet -o demo/short-model
+	$(BIN)/weaklabel evaluate pipelines/sample/gold.jsonl --model demo/short-model
+	@echo "== From the bundled dictionaries"
 	$(BIN)/weaklabel annotate pipelines/sample/corpus.txt -o demo/lattices.parquet
 	$(BIN)/weaklabel train demo/lattices.parquet -o demo/model
 	$(BIN)/weaklabel evaluate pipelines/sample/gold.jsonl --model demo/model

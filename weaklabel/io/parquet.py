@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,15 @@ def write_parquet(path: Path, batches: Batches, schema: pa.Schema, repetitive: l
     """`repetitive` names the columns that have few distinct values. Unless `small`, only those are compressed."""
     options = {"use_dictionary": repetitive, "write_statistics": False, "write_page_checksum": True}
     compression = "zstd" if small else dict.fromkeys(["id", *repetitive], "snappy")
-    with path.open("wb") as file, pq.ParquetWriter(file, schema, compression=compression, **options) as writer:
+    with (
+        path.open("wb") as file,
+        pq.ParquetWriter(file, schema, compression=compression, **options) as writer,
+        ThreadPoolExecutor(1) as thread,  # Arrow writes one batch while the next is being made.
+    ):
+        writing = None
         for batch in batches:
-            writer.write_batch(batch)
+            if writing:
+                writing.result()
+            writing = thread.submit(writer.write_batch, batch)
+        if writing:
+            writing.result()

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from weaklabel.lexicon.matcher import Matcher
-from weaklabel.text.characters import SPACE, Ints, ranges
+from weaklabel.text.characters import SPACE, CharacterSet, Ints, ranges
 from weaklabel.text.language import NEVER_DEFINED, is_chinese_text
 from weaklabel.text.lines import Text
 from weaklabel.text.normalizer import Normalized
@@ -19,6 +19,7 @@ _DEFINITION = regex.compile(
     r" ?\( ?(?:(?P<gloss>[A-Za-z][a-z.]+(?: [A-Za-z][a-z.]+){0,5}) ?[,;] ?|简称|缩写为?)?"
     r"(?P<short>[A-Za-z0-9]{1,10}(?: ?- ?[A-Za-z0-9]{1,6}){0,2}) ?(?:\)|[,;])"
 )
+_may_start_definition = CharacterSet(lambda character: character.isascii() or character in "简缩")
 _REACH = 150
 
 
@@ -37,7 +38,8 @@ def find_definitions(text: Normalized, ends: Ints | None = None) -> list[Definit
         ends = brackets - (text.codes[brackets - 1] == SPACE)
     brackets = ends + (text.codes[ends] == SPACE)
     definitions = []
-    for end in ends[(text.codes[brackets] == ord("(")) & (ends > 0)].tolist():
+    ends, inside = ends[opens := (text.codes[brackets] == ord("(")) & (ends > 0)], brackets[opens] + 1
+    for end in ends[_may_start_definition(text.codes[inside])].tolist():
         match = _DEFINITION.match(text.string, end)
         if not match or (short := match["short"]) in NEVER_DEFINED or short == short.lower() or len(short) < 2:
             continue

@@ -40,8 +40,7 @@ def key_codes(text: Text, mend_hyphenation: bool = False) -> tuple[Ints, Ints]:
             kept[gaps.starts[(line_breaks == 1) & (codes[gaps.starts - 1] == _HYPHEN)] - 1] = False
         codes[gaps.starts] = np.where(barrier, NEWLINE, SPACE)
         kept[gaps.starts[barrier | between_words]] = True
-    positions = np.flatnonzero(kept)
-    codes = codes.take(positions)
+    positions, codes = np.flatnonzero(kept), codes[kept]
     hyphens = np.flatnonzero(codes == _HYPHEN)
     codes[hyphens[is_word_character(codes[hyphens - 1]) & is_word_character(codes[hyphens + 1])]] = SPACE
     return codes, positions

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -34,6 +35,8 @@ class Spellings:
         self._rows = np.array([any_case.get(key, -1) for key in self._keys], np.int64)
         self._is_cased = np.array([key in self._cased for key in self._keys], bool)
         self._is_short = np.array([key in self._species for key in self._keys], bool) & (self._rows < 0)
+        self._is_species = np.zeros(len(terms), bool)
+        self._is_species[list(chain.from_iterable(self._species.values()))] = True
         self._matcher = Matcher(self._keys, literal)
 
     def occurrences(self, text: Normalized) -> Spans:
@@ -53,6 +56,7 @@ class Spellings:
 
     def _expand_genus(self, short: Spans, full: Spans, text: Normalized) -> list[int]:
         """The species that each document names in full, or else the only listed one that fits, or else -1."""
+        full = full[self._is_species[full.terms]]
         named = set(zip(text.document_at(full.starts).tolist(), full.terms.tolist(), strict=True))
         rows = []
         for start, key, document in zip(

@@ -1,6 +1,7 @@
 """How a term in a spaced script may be written: in which letter case, as a plural, or with a shortened genus."""
 
 import re
+from functools import lru_cache
 
 from weaklabel.text.language import PLURAL_ENDINGS
 
@@ -23,14 +24,15 @@ def letters_of(term: str) -> str:
 
 def plurals(key: str) -> list[str]:
     """The English plurals that a key might have. Those that are no words never match."""
-    if not _LAST_WORD.search(key[-3:]):
+    return [key[:-_LONGEST_ENDING] + ending for ending in _plural_tails(key[-_LONGEST_ENDING:])]
+
+
+@lru_cache(1 << 16)
+def _plural_tails(tail: str) -> list[str]:
+    if not _LAST_WORD.search(tail):
         return []
-    ending = next(
-        key[-size:] if size else ""
-        for size in range(_LONGEST_ENDING, -1, -1)
-        if not size or key[-size:] in PLURAL_ENDINGS
-    )
-    return [key.removesuffix(ending) + plural for plural in PLURAL_ENDINGS[ending]]
+    ending = next(tail[start:] for start in range(len(tail) + 1) if tail[start:] in PLURAL_ENDINGS)
+    return [tail.removesuffix(ending) + plural for plural in PLURAL_ENDINGS[ending]]
 
 
 def with_short_genus(term: str) -> str | None:

@@ -95,7 +95,8 @@ class Normalizer:
 
 def _compositions(codes: Ints) -> tuple[Spans, list[str]]:
     """Each letter that is followed by separate accents, and the same in one character if there is one."""
-    accents = runs(np.flatnonzero(_is_accent(codes)))
+    candidates = np.flatnonzero((codes >= 0x300) & (codes < 0x30A0))
+    accents = runs(candidates[_is_accent(codes[candidates])])
     letters = Spans(accents.starts - 1, accents.ends)[accents.starts > 0]
     composed = [unicodedata.normalize("NFC", string) for string in letters.strings(to_text(codes) if letters else "")]
     changed = np.flatnonzero(np.fromiter(map(len, composed), np.int64) == 1)
