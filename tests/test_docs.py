@@ -32,7 +32,7 @@ def folder(cli, sample, tiny_encoder, monkeypatch):
 def test_commands_run(page, cli, folder):
     for language, block in blocks(page):
         if language == "tsv":
-            Path("pests.tsv").write_text(block, encoding="utf-8")
+            Path("english.tsv" if block.isascii() else "pests.tsv").write_text(block, encoding="utf-8")
         elif language == "python":
             exec(block, {})
         for line in re.findall(r"^weaklabel (.*)", block, re.MULTILINE):

@@ -30,7 +30,7 @@ class Decoding:
     outside_penalty: float = 0.0
     """Taken from the log score of leaving a dictionary match untagged. A longer name around it pays nothing."""
     keeps_listed: bool = False
-    """Whether the terms of the user's own lists are tagged even where the network disagrees."""
+    """Whether listed terms are tagged even where the network disagrees."""
 
     def __call__(self, tagger: Tagger, emissions: Tensor, tokens: Tokens, matches: Spans, breaks: Ints) -> Spans:
         """The entities under flat `emissions`, which this changes. None runs across a position in `breaks`."""

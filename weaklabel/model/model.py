@@ -9,7 +9,7 @@ import numpy as np
 
 from weaklabel.document import Document, in_batches
 from weaklabel.errors import UserError
-from weaklabel.lexicon.dictionary import CORRECTION, USERS
+from weaklabel.lexicon.dictionary import BUNDLED, CORRECTION
 from weaklabel.lexicon.files.sources import Dictionaries
 from weaklabel.lexicon.labeller import Labeller, Labelling
 from weaklabel.model.constraints import (
@@ -108,7 +108,7 @@ class Model:
             found = following_definitions(joined_words(whole_words(found, text), text), text)
         if self.decoding.keeps_listed:
             found = with_matches(found, mentions[numbers[mentions.types] < 0])
-        rank = USERS if self.decoding.keeps_listed else CORRECTION
+        rank = BUNDLED if self.decoding.keeps_listed else CORRECTION
         binding = replace(labelling, matches=self._trusted(labelling.matches, text))
         return obeying_lists(found, text, binding, labeller.dictionary, rank), labelling
 
