@@ -50,7 +50,8 @@ def test_the_wheel_holds_all_that_the_checkout_reads(cli, tmp_path):
     assert output == "".join(cli(*command.split()).out for command in commands)
 
 
-def test_a_gbk_locale_with_spawned_workers_gives_the_same_results(cli, tmp_path, sample_model):
+def test_a_gbk_locale_with_spawned_workers_gives_the_same_results(cli, tmp_path, sample_model, monkeypatch):
+    monkeypatch.setattr("weaklabel.highlighting._assigned", {})  # No type has a colour yet, as in a new process.
     command = ["localedef", "--force", "--quiet", "-f", "GBK", "-i", "POSIX", tmp_path / "zh_CN.GBK"]
     if shutil.which("localedef"):
         subprocess.run(command, capture_output=True)

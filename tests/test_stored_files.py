@@ -72,8 +72,8 @@ def test_rows_are_never_lost_in_silence(lattices, tmp_path):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"format_version": 2}, "format version 2.*Upgrade weaklabel"),
-        ({"format_version": 2, "change": lambda table: table.drop_columns("allowed")}, "Upgrade weaklabel"),
+        ({"format_version": 3}, "format version 3.*Upgrade weaklabel"),
+        ({"format_version": 3, "change": lambda table: table.drop_columns("allowed")}, "Upgrade weaklabel"),
         ({"change": lambda table: table.drop_columns("allowed")}, "not a whole lattice file"),
         ({"change": lambda table: table.set_column(4, "normalized", table["id"])}, "not a whole lattice file"),
         ({"crc32": 1}, "not a whole lattice file"),

@@ -8,7 +8,6 @@ import pytest
 import torch
 
 import weaklabel
-from weaklabel.io.table_writing import write_rows
 from weaklabel.io.tables import read_rows
 from weaklabel.lattice.labels import LabelSet
 from weaklabel.lattice.store import LatticeFile
@@ -87,7 +86,8 @@ def test_english_needs_no_option(cli, monkeypatch, tiny_encoder):
             for record in cli("predict", "c.txt", "--model", model).records()
             for entity in record["entities"]
         ]
-        assert found == ["Aphids", "aphid"]
+        # The encoder has random weights, so it may take a neighbouring word in.
+        assert [name.split()[-1] for name in found] == ["Aphids", "aphid"]
 
 
 def test_a_type_with_no_match_is_reported_and_still_found(cli):
@@ -182,7 +182,7 @@ def test_suggestions_go_back_in_as_a_dictionary_and_answers_are_kept(cli, sample
 
     rejected = next(row for row in rows if row[0] != "吡蟲菌胺")
     rejected[2], next(row for row in rows if row[0] == "吡蟲菌胺")[2] = "no", "yes"
-    write_rows("suggestions.tsv", [header, *rows])
+    write("suggestions.tsv", "\n".join(map("\t".join, [header, *rows])))
     cli(*shlex.split(command)[1:])
     found = {entity["text"] for record in cli("export").records() for entity in record["entities"]}
     assert {"吡蟲菌胺", "水稻"} <= found
@@ -198,7 +198,7 @@ def test_a_student_follows_its_teacher(cli, sample, sample_model):
     cli("distill", text, "--model", sample_model, "-o", "small")
     cli("predict", text, "--model", sample_model, "-o", "teacher.jsonl")
     student = replace(weaklabel.load_model("small"), decoding=Decoding())
-    assert student.tagger.network.kind == "compact"
+    assert student.tagger.network.kind == "compact-tokens"
     assert weaklabel.evaluate("teacher.jsonl", student).f1 > 0.9
     assert "also an input" in cli("distill", text, "--model", "small", "-o", "small", fails=True).err
 

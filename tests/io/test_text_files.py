@@ -90,6 +90,9 @@ def test_windows_1252(tmp_path):
 
 
 def test_a_little_chinese_is_not_taken_for_windows_1252(tmp_path):
-    (path := tmp_path / "a.txt").write_text("褐飞虱\tPEST\n" + "brown planthopper\tPEST\nrice\tPLANT\n" * 20, "gbk")
+    english = "brown planthopper\tPEST\nrice\tPLANT\n" * 20
+    (path := tmp_path / "a.txt").write_text("褐飞虱\tPEST\n" + english, "gbk")
+    assert read_text(path) == "褐飞虱\tPEST\n" + english
+    path.write_text("稻\tPLANT\n" + english, "gbk")
     with pytest.raises(UserError, match="--encoding gb18030"):
         read_text(path)

@@ -66,9 +66,9 @@ def test_names_and_pairs(matching, tmp_path):
     names, pairs = tmp_path / "names.csv", tmp_path / "pairs.xlsx"
     weaklabel.write_predictions(PAPERS, matching, tmp_path / "out.jsonl", names=names, pairs=pairs)
     assert read(names)[1:] == [
-        ["褐飞虱", "PEST", "4", "2", "known", "褐飞虱; 褐稻虱"],
-        ["水稻", "PLANT", "3", "2", "known", "水稻"],
-        ["朱紅蛾", "NEW", "2", "2", "new", "朱紅蛾; 朱红蛾"],
+        ["褐飞虱", "PEST", "4", "2", "known", "褐飞虱; 褐稻虱", "Nilaparvata lugens"],
+        ["水稻", "PLANT", "3", "2", "known", "水稻", "Oryza sativa"],
+        ["朱紅蛾", "NEW", "2", "2", "new", "朱紅蛾; 朱红蛾", ""],
     ]
     assert read(pairs)[1:] == [["褐飞虱", "PEST", "水稻", "PLANT", "3", "2", "🌾水稻有褐稻虱和褐飞虱。"]]
 

@@ -1,13 +1,13 @@
 """`dict build`: raw word lists in, one clean dictionary out."""
 
-import os
 from collections import Counter
 from pathlib import Path
 
 from weaklabel.errors import UserError
 from weaklabel.io.folders import folder_files
 from weaklabel.io.outputs import PathLike
-from weaklabel.io.table_writing import write_rows
+from weaklabel.io.replacing import OutputKind
+from weaklabel.io.table_writing import WORD_LIST_SUFFIXES, write_rows
 from weaklabel.io.tables import TABLE_FORMATS
 from weaklabel.lexicon.building import BuiltDictionary, Dropped, clean_names, dictionary_table, merge_names
 from weaklabel.lexicon.files.sources import Dictionaries, DictionaryFile, dictionary_files
@@ -17,7 +17,6 @@ from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.rewrites import DEFAULT_REWRITES
 
 _FORMATS = (".txt", ".dic", ".dict", ".jsonl", *TABLE_FORMATS)
-_OUTPUT_FORMATS = ("", ".tsv", ".csv", ".xlsx", ".txt", ".dic", ".dict", ".tab")
 
 
 def build_dictionary(
@@ -37,7 +36,9 @@ def build_dictionary(
     dropped. Of the spellings that normalise alike, the first is kept.
     """
     files = [file for given in dictionary_files(lists) for file in _files(given)]
-    output, dropped_output = _checked(output), _checked(dropped_output)
+    for path in output, dropped_output:
+        if path is not None:
+            OutputKind("a word list", WORD_LIST_SUFFIXES).check_suffix(path)
     if output is not None and dropped_output is not None and Path(output).resolve() == Path(dropped_output).resolve():
         raise UserError("the dictionary and the dropped names need two files. Choose another name.", output)
     dropped: list[Dropped] = []
@@ -59,12 +60,6 @@ def build_dictionary(
     aliases = sum(bool(term.canonical) for term in terms)
     log.info("Kept %s terms (%s), of which %s are aliases.", f"{len(terms):,}", types, f"{aliases:,}")
     return BuiltDictionary(terms, dropped)
-
-
-def _checked(output: PathLike | None) -> str | None:
-    if output is not None and Path(output).suffix.lower() not in _OUTPUT_FORMATS:
-        raise UserError("a word list is not written in this format. Name a .tsv, .csv or .xlsx file.", output)
-    return None if output is None else os.fspath(output)
 
 
 def _files(given: DictionaryFile) -> list[DictionaryFile]:

@@ -22,6 +22,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030
 _CHUNK_BYTES = 1 << 18
 _SAMPLE_BYTES = 1 << 16
 _TELLING_BYTE = re.compile(rb"[\x00\x80-\xff]")
+_CHINESE_WORD = re.compile(rb"[\x80-\xff]{4}")  # Western text has such bytes only one or two at a time.
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1", b"%PDF-")
 
 # Marks undecodable bytes with a lone surrogate, which no decoded text holds.
@@ -137,13 +138,14 @@ def _detect(sample: bytes, named: str | None, path: Path | str) -> str:
         ignore_threshold=True,
         max_bytes=_SAMPLE_BYTES,
         include_encodings=_ENCODINGS,
+        exclude_encodings=[_WESTERN] if _CHINESE_WORD.search(sample, 0, _SAMPLE_BYTES) else None,
         no_match_encoding="utf-8",
         compat_names=False,
     )
     best = guesses[0]["encoding"] or "utf-8"
     if named and not best.startswith("utf"):
         return named
-    if best == _WESTERN and len(guesses) > 1:  # English text with a few Chinese words looks the same.
+    if best == _WESTERN and len(guesses) > 1:  # English text with a Chinese character looks the same.
         raise UserError(
             "the encoding may be Windows-1252 or a Chinese one. "
             "Save the file as UTF-8, or give --encoding cp1252 or --encoding gb18030.",

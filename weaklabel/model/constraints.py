@@ -8,13 +8,15 @@ from weaklabel.lexicon.abbreviations import abbreviation_mentions, abbreviations
 from weaklabel.lexicon.dictionary import Dictionary
 from weaklabel.lexicon.labeller import Labelling
 from weaklabel.lexicon.matcher import inside_word
-from weaklabel.text.characters import NEWLINE, SPACE, Ints
+from weaklabel.text.characters import NEWLINE, SPACE, CharacterSet, Ints
 from weaklabel.text.normalizer import Normalized
 from weaklabel.text.spans import Spans
-from weaklabel.text.tokens import chinese_gaps, is_space, is_word_character
+from weaklabel.text.tokens import chinese_gaps, is_word_character
 
 OVERRULED_SCORE = 0.5
 """Of a listed term that is tagged although the network would not have tagged it."""
+
+_separates = CharacterSet(lambda character: character.isspace() or character in ",;:。、")
 
 
 def entity_breaks(text: Normalized, mentions: Spans) -> Ints:
@@ -31,9 +33,9 @@ def entity_breaks(text: Normalized, mentions: Spans) -> Ints:
 
 
 def whole_words(found: Spans, text: Normalized) -> Spans:
-    """Without the spans that start or end inside a word or with white space, and with `XX` cut into two names."""
+    """Without the spans that start or end inside a word or with a separator, and with `XX` cut into two names."""
     edges_fit = ~inside_word(text, found.starts) & ~inside_word(text, found.ends)
-    found = found[edges_fit & ~is_space(text.codes[found.starts]) & ~is_space(text.codes[found.ends - 1])]
+    found = found[edges_fit & ~_separates(text.codes[found.starts]) & ~_separates(text.codes[found.ends - 1])]
     doubled = found[np.array([len(s) > 5 and s[: len(s) // 2] * 2 == s for s in found.strings(text.string)], bool)]
     middles = doubled.starts + doubled.lengths // 2
     doubled, middles = doubled[apart := ~inside_word(text, middles)], middles[apart]

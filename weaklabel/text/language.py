@@ -42,4 +42,4 @@ def main_language(text: str) -> str | None:
         return "Chinese"
     words = regex.findall(r"\p{L}+", text.lower())
     common = sum(map(set(_ENGLISH["common_words"].split()).__contains__, words))
-    return "English" if 8 * common >= len(words) > 4 * characters else None
+    return "English" if 8 * common >= len(words) > 3 * characters else None

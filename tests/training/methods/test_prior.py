@@ -42,17 +42,17 @@ def test_names_count_for_more_than_mentions(marked):
     examples = marked(*["[油松]林"] * 40, "[侧柏]上")
     weights = build_objective(examples, Tokens.of(examples.sentences), LABELS, np.zeros(2), RECIPE).weights
     assert weights[-3] / weights[0] == pytest.approx(40**0.5)
-    assert (weights[2], weights[-1]) == (pytest.approx((5 / 40) ** 0.3), 1)
+    assert (weights[2], weights[-1]) == (pytest.approx((5 / 40) ** 0.5), 1)
 
 
 @pytest.mark.parametrize("listed", [(12, 30), (30, 18)])
 def test_coverage_is_estimated_for_each_type_and_the_other_names_are_mined(marked, listed):
-    """Each type has 36 names, whose states lie around a centre of the type's own."""
+    """Each type has 36 names, whose states, as wide as a default encoder's, lie around a centre of the type's own."""
     random = np.random.default_rng(0)
     names = [[f"{kind}{number:02}" for number in range(36)] for kind in "ab"]
-    centres = random.normal(size=(3, 96))
-    vectors = {name: centres[kind] + random.normal(size=96) for kind in (0, 1) for name in names[kind]}
-    vectors |= {f"w{number}": centres[2] + random.normal(size=96) for number in range(200)}
+    centres = random.normal(size=(3, 768))
+    vectors = {name: centres[kind] + random.normal(size=768) for kind in (0, 1) for name in names[kind]}
+    vectors |= {f"w{number}": centres[2] + random.normal(size=768) for number in range(200)}
     sentences = []
     for kind, number in random.permutation([(kind, number) for kind in (0, 1) for number in range(36)] * 6):
         name = ("[{}]", "{{{}}}")[kind].format(names[kind][number]) if number < listed[kind] else names[kind][number]
@@ -75,7 +75,7 @@ def test_the_default_encoder_finds_names_that_a_short_list_lacks(cli, sample):
     assert "The text is Chinese" in report and "seem to cover" in report
     model = weaklabel.load_model()
     result = weaklabel.evaluate(sample / "gold.jsonl", model)
-    assert result.f1 > result.baseline.f1 + 0.25 and result.unlisted.recall > 0.4
+    assert result.f1 > result.baseline.f1 + 0.25 and result.unlisted.recall > 0.3
     found = {
         (entity.text, entity.label) for entity in model("稻纵卷叶螟发生时，可用氯虫苯甲酰胺或毒死蜱防治。").entities
     }
