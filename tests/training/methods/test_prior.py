@@ -1,5 +1,8 @@
 """The steps of the default method on made-up states, and the whole of it on the real default encoder."""
 
+import copy
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -12,7 +15,7 @@ from weaklabel.text.tokens import Tokens
 from weaklabel.training.examples import COMPLETE, MATCHED
 from weaklabel.training.loop import fit
 from weaklabel.training.methods.coverage import estimate_coverage
-from weaklabel.training.methods.prior import mine_names
+from weaklabel.training.methods.prior import mine_names, soften
 from weaklabel.training.methods.probe import EncodedText
 from weaklabel.training.methods.recipe import RECIPE
 from weaklabel.training.methods.token_lattice import build_objective
@@ -67,6 +70,17 @@ def test_coverage_is_estimated_for_each_type_and_the_other_names_are_mined(marke
     mined = {(name.name, name.type) for name in mine_names(text, examples, coverage, RECIPE, lambda _: fit).names}
     unlisted = {(name, "AB"[kind]) for kind in (0, 1) for name in names[kind][listed[kind] :]}
     assert mined <= unlisted and len(mined) > 0.8 * len(unlisted)
+
+
+def test_softening_lowers_scores_and_keeps_entities(tiny_model):
+    model, text = copy.deepcopy(tiny_model), "美国白蛾为害杨树，可释放周氏啮小蜂。"
+    torch.manual_seed(0)
+    for parameter in model.tagger.crf.parameters():
+        torch.nn.init.normal_(parameter)
+    before = model(text).entities
+    after = replace(model, decoding=soften(model.tagger, model.decoding, 2))(text).entities
+    assert before and [(e.start, e.end, e.label) for e in before] == [(e.start, e.end, e.label) for e in after]
+    assert sum(e.score for e in after) < sum(e.score for e in before)
 
 
 def test_the_default_encoder_finds_names_that_a_short_list_lacks(cli, sample):

@@ -60,6 +60,7 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
     _record(run, examples, coverage, mined)
     tagger = fine_tune(run, network, text, mined, round(recipe.tuning_tokens * (1 - coverage.overall / 2)), recipe)
     run.decoding = _strict_enough(run.decoding, tagger, *text.first(examples, recipe.check_tokens), coverage, recipe)
+    run.decoding = soften(tagger, run.decoding, recipe.temperature)
     return tagger
 
 
@@ -120,6 +121,14 @@ def _strict_enough(
         if (~sample.names.touch(found)).sum() <= recipe.most_found * unlabelled:
             break
     return decoding
+
+
+def soften(tagger: Tagger, decoding: Decoding, temperature: float) -> Decoding:
+    """Divide the transitions too, so that the best path stays as it is and only its probabilities change."""
+    with torch.no_grad():
+        for parameter in tagger.crf.parameters():
+            parameter /= temperature
+    return replace(decoding, temperature=temperature)
 
 
 def _checked_labels(run: TrainingRun, recipe: Recipe) -> tuple[Examples, float | None]:
