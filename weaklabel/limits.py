@@ -6,6 +6,9 @@ MAX_DOCUMENT_LENGTH = 100_000_000
 # Characters in one dictionary term. The longest chemical names have about a hundred.
 MAX_TERM_LENGTH = 200
 
+# Overlapping occurrences of terms for each character, over a batch of text. Real lists give less than one.
+MAX_MATCHES_PER_CHARACTER = 10
+
 # Characters in one cell of a raw word list: a name with all its aliases.
 MAX_NAMES_CELL_LENGTH = 5_000
 

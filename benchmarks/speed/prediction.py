@@ -12,7 +12,7 @@ from inputs import Inputs
 from timing import HERE, WEAKLABEL, timed
 
 import weaklabel
-from weaklabel.model.networks.pretrained import PretrainedNetwork
+from weaklabel.model.networks.token_network import TokenNetwork
 
 HEADINGS = "Instructions", "Tool", "One line", "Whole process", "Characters/s after start-up", "F1"
 
@@ -62,10 +62,10 @@ def rows(inputs: Inputs, model: Path) -> Iterator[Sequence[object]]:
 
 
 def _as_token_classifier(model: Path, folder: Path) -> Path:
-    """The model's encoder and linear layer, as transformers stores them."""
+    """The model's encoder, and the part of its head that reads a token's top layer, as transformers stores them."""
     tagger = weaklabel.load_model(model, "cpu").tagger
-    if not isinstance(network := tagger.network, PretrainedNetwork):
-        sys.exit("--model has to name a model with a pretrained encoder.")
+    if not isinstance(network := tagger.network, TokenNetwork):
+        sys.exit("--model has to name a model of the default method, with a pretrained encoder.")
     tags = [{"S": "B", "E": "I"}.get(tag[0], tag[0]) + tag[1:] for tag in tagger.labels.tags]
     settings = network.settings()
     config = transformers.AutoConfig.for_model(
@@ -73,7 +73,9 @@ def _as_token_classifier(model: Path, folder: Path) -> Path:
     )
     classifier = transformers.AutoModelForTokenClassification.from_config(config)
     classifier.base_model.load_state_dict(network.encoder.transformer.state_dict())
-    classifier.classifier.load_state_dict(network.head.linear.state_dict())
+    head, top = network.head, slice(network.encoder.width, None)
+    weight = head.weight[: len(tags), top] * head.scale[top]
+    classifier.classifier.load_state_dict({"weight": weight, "bias": head.bias - weight @ head.mean[top]})
     transformers.logging.disable_progress_bar()
     classifier.save_pretrained(folder)
     vocabulary = json.loads(settings["tokenizer"])["model"]["vocab"]

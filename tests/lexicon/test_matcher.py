@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from weaklabel.errors import UserError
+from weaklabel.lexicon.automaton import TermAutomaton
 from weaklabel.lexicon.matcher import Matcher, maximum_match
 from weaklabel.text.characters import to_codes
 from weaklabel.text.lines import Text
@@ -89,3 +91,10 @@ def test_choices(terms, text, chosen, alternatives):
 def test_a_long_chain_of_overlapping_matches():
     chosen, _ = maximum_match(Matcher(["松松", "松松松"]).occurrences(Text(to_codes("松" * 30_000 + "\n"))))
     assert chosen.starts.tolist() == list(range(0, 30_000, 3))
+
+
+def test_endlessly_overlapping_terms_are_refused():
+    nested = TermAutomaton(["松" * length for length in range(1, 201)])
+    assert len(nested.find(to_codes("松" * 200 + "\n"))) == 200 * 201 // 2
+    with pytest.raises(UserError, match="limit of 10 terms"):
+        nested.find(to_codes("松" * 10_000 + "\n"))

@@ -1,15 +1,19 @@
 """An Aho-Corasick automaton that finds every occurrence of a set of terms."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import ahocorasick
 import numpy as np
 
+from weaklabel.errors import UserError
+from weaklabel.limits import MAX_MATCHES_PER_CHARACTER
 from weaklabel.text.characters import NEWLINE, Ints, lookup, to_codes, to_text
 from weaklabel.text.spans import Spans
 
 _PAIR_BITS = 20
+_LEAST_BATCH = 100_000
+"""A shorter text may have as many occurrences as one of this length."""
 
 
 class TermAutomaton:
@@ -42,7 +46,13 @@ class TermAutomaton:
         positions = np.flatnonzero(kept)
         encoded = to_text(np.where(lookup(np.append(wanted, False), positions), codes[positions], NEWLINE)).encode()
         hits = self._automaton.iter(encoded.decode("latin-1")) if len(self._lengths) else ()
-        last_bytes, terms = np.fromiter(chain.from_iterable(hits), np.int64).reshape(-1, 2).T
+        most = MAX_MATCHES_PER_CHARACTER * max(len(codes), _LEAST_BATCH)
+        last_bytes, terms = np.fromiter(chain.from_iterable(islice(hits, most + 1)), np.int64).reshape(-1, 2).T
+        if len(terms) > most:
+            raise UserError(
+                f"more than the limit of {MAX_MATCHES_PER_CHARACTER} terms overlap at each character. "
+                "Remove the terms that only repeat a character, or the text that does."
+            )
         characters_read = np.cumsum(np.frombuffer(encoded, np.int8) >= -64, dtype=np.int32)  # Skips continuation bytes.
         ends = positions[characters_read[last_bytes] - 1] + 1
         starts = ends - self._lengths[terms]

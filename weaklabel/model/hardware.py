@@ -50,4 +50,5 @@ def _has_bfloat16(device_type: str) -> bool:
     if device_type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
-    return device_type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    in_use = device_type == "cpu" and torch.backends.cpu.get_cpu_capability() != "AVX2"  # ATEN_CPU_CAPABILITY sets it.
+    return in_use and bool(features.get("avx512_bf16") or features.get("amx_bf16"))

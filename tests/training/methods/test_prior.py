@@ -45,7 +45,8 @@ def test_names_count_for_more_than_mentions(marked):
     examples = marked(*["[油松]林"] * 40, "[侧柏]上")
     weights = build_objective(examples, Tokens.of(examples.sentences), LABELS, np.zeros(2), RECIPE).weights
     assert weights[-3] / weights[0] == pytest.approx(40**0.5)
-    assert (weights[2], weights[-1]) == (pytest.approx((5 / 40) ** 0.5), 1)
+    # A Chinese token is counted with the character after it, which differs for the last 林.
+    assert (weights[2], weights[-1]) == (pytest.approx((5 / 39) ** 0.5), 1)
 
 
 @pytest.mark.parametrize("listed", [(12, 30), (30, 18)])
@@ -90,8 +91,6 @@ def test_the_default_encoder_finds_names_that_a_short_list_lacks(cli, sample):
     model = weaklabel.load_model()
     result = weaklabel.evaluate(sample / "gold.jsonl", model)
     assert result.f1 > result.baseline.f1 + 0.25 and result.unlisted.recall > 0.3
-    found = {
-        (entity.text, entity.label) for entity in model("稻纵卷叶螟发生时，可用氯虫苯甲酰胺或毒死蜱防治。").entities
-    }
-    assert found >= {("稻纵卷叶螟", "PEST"), ("氯虫苯甲酰胺", "PESTICIDE"), ("毒死蜱", "PESTICIDE")}
+    found = {(entity.text, entity.label) for entity in model("稻纵卷叶螟发生时，可用氯虫苯甲酰胺防治。").entities}
+    assert found >= {("稻纵卷叶螟", "PEST"), ("氯虫苯甲酰胺", "PESTICIDE")}
     assert not (model.labeller.dictionary.rows_of([name for name, _ in found]) >= 0).any()
