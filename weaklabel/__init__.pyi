@@ -14,6 +14,7 @@ from .api.frames import read_lattices as read_lattices
 from .api.import_labels import import_labels as import_labels
 from .api.normalize import normalize as normalize
 from .api.predict import predict as predict
+from .api.review import review as review
 from .api.run import run as run
 from .api.suggest import suggest as suggest
 from .api.train import train as train

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, improve, predict, run, train
+from weaklabel.cli import annotate, coverage, dictionaries, evaluate, exchange, improve, predict, review, run, train
 from weaklabel.cli.printing import Messages
 from weaklabel.errors import UserError
 from weaklabel.io.outputs import write_errors
@@ -24,6 +24,7 @@ app.command("train-source")(train.train_source)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command()(coverage.coverage)
+app.command()(review.review)
 app.command()(improve.suggest)
 app.command()(improve.distill)
 app.command("import")(exchange.import_labels)

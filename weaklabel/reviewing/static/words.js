@@ -1,0 +1,120 @@
+// Everything that the page says, in English and in Chinese. {0} stands for a value.
+
+const WORDS = {
+  names: ["Names", "名称"],
+  lists: ["Lists", "词表"],
+  sentences: ["Sentences", "句子"],
+  progress: ["Progress", "进度"],
+  otherLanguage: ["中文", "English"],
+  loading: ["Reading the text…", "正在读取文本…"],
+  starting: ["Starting…", "正在启动模型…"],
+  reading: ["Reading: {0}", "模型已读 {0}"],
+  learning: ["Learning…", "正在学习…"],
+  upToDate: ["Up to date", "已是最新"],
+  stopped: ["Not learning", "学习已停止"],
+  offline: [
+    "weaklabel is not answering. Your answers are saved. Run “weaklabel review” again, and open the address that it prints.",
+    "weaklabel 没有响应。已有的回答都已保存。请重新运行“weaklabel review”，并打开它显示的地址。",
+  ],
+  cannotLearn: ["The model cannot learn: {0}", "模型无法学习：{0}"],
+  failed: ["That did not work: {0}", "操作未完成：{0}"],
+  retry: ["Try again", "重试"],
+
+  new: ["Is this a name?", "这是一个名称吗？"],
+  possible: ["Could this be a name?", "这可能是一个名称吗？"],
+  longer: ["Is this longer name right?", "这个更长的名称对吗？"],
+  doubted: ["This is in your lists, but looks wrong. Is it a name?", "词表中有这个词，但看起来可疑。它是名称吗？"],
+  frequent: ["While the model starts: is this listed name right?", "模型启动期间：词表中的这个名称对吗？"],
+  corrected: ["In place of “{0}”", "替代“{0}”"],
+  times: ["Mentions: {0}", "出现 {0} 次"],
+  accept: ["Yes, {0}", "是，{0}"],
+  reject: ["Not a name", "不是名称"],
+  skip: ["Skip", "跳过"],
+  undo: ["Undo", "撤销"],
+  alias: ["Alias of…", "别名…"],
+  aliasOf: ["Which known name does it stand for?", "它是哪个已知名称的别名？"],
+  acceptAs: ["Accept as", "接受为"],
+  boundaryHint: [
+    "Wrong boundary? Select the right text. Or move its end with ← →, and its start with Shift ← →.",
+    "边界不对？用鼠标选中正确的文字，或用 ← → 移动终点，Shift ← → 移动起点。",
+  ],
+  accepted: ["Accepted", "已接受"],
+  rejected: ["Rejected", "已拒绝"],
+  skipped: ["Skipped", "已跳过"],
+  noQuestion: ["Nothing is left to ask. Train the model under Progress.", "没有更多问题了。请到“进度”中训练模型。"],
+  waiting: ["The model is looking for questions…", "模型正在寻找问题…"],
+
+  search: ["Search the text and the terms", "搜索文本和词条"],
+  terms: ["Terms", "词条"],
+  latest: ["Your latest answers", "最近的回答"],
+  noAnswers: ["No answers yet.", "还没有回答。"],
+  noTerms: ["No term holds this.", "没有包含它的词条。"],
+  inText: ["In the text: {0}", "文本中出现 {0} 次"],
+  addAs: ["Add “{0}” as", "将“{0}”添加为"],
+  yourAnswer: ["your answer", "你的回答"],
+  blocked: ["Blocked", "已屏蔽"],
+  remove: ["Remove", "删除"],
+  takeBack: ["Take back", "撤回"],
+  newType: ["Start a new type", "新建类型"],
+  typeName: ["Its name, such as VARIETY", "类型名称，如：品种"],
+  typeExamples: ["A few examples from your text, one on each line", "文本中的几个例子，每行一个"],
+  add: ["Add", "添加"],
+  added: ["Added. Similar names will come up under Names.", "已添加。相似的名称将出现在“名称”中。"],
+
+  test: ["Test sentences", "测试句"],
+  train: ["Training sentences", "训练句"],
+  testHint: [
+    "Drawn at random, and kept out of training. Mark every name: these sentences measure the model.",
+    "随机抽取，不参与训练。请标出全部名称：这些句子用来衡量模型。",
+  ],
+  trainHint: ["The model is unsure of this one. Mark every name, and it learns from them.", "模型对这句没有把握。请标出全部名称，模型会从中学习。"],
+  editHint: [
+    "Select text to mark a name. Click a name, or use ↑ ↓, to choose it. Then a number sets its type, and ← → move its end (with Shift, its start).",
+    "选中文字即可标注。点击名称或用 ↑ ↓ 选定后，按数字改类型，按 ← → 移动终点（加 Shift 移动起点）。",
+  ],
+  save: ["Save", "保存"],
+  previous: ["Last saved", "上一句"],
+  noSentence: ["No sentence is left to correct.", "没有需要校对的句子了。"],
+
+  answers: ["Answers so far", "已有的回答"],
+  savedIn: ["Saved in {0}. annotate, train and predict use them.", "保存在 {0}，annotate、train 和 predict 会自动使用。"],
+  coverage: ["Estimated coverage", "估计覆盖率"],
+  coverageHint: ["The share of the text’s mentions that your lists and answers seem to cover.", "文本里的名称中，词表和你的回答大约已覆盖的比例。"],
+  noCoverage: ["It shows once the model has read some of the text.", "模型读过一部分文本后显示。"],
+  all: ["All", "全部"],
+  scores: ["Scores on the test sentences", "测试句上的得分"],
+  scoresHint: ["Below each score is its 95% interval. More test sentences narrow it.", "得分下方是 95% 置信区间。测试句越多，区间越窄。"],
+  noScores: ["Correct some test sentences under Sentences. Fifty give a first idea.", "请先在“句子”中校对一些测试句。五十句即可大致了解。"],
+  precision: ["Precision", "精确率"],
+  recall: ["Recall", "召回率"],
+  f1: ["F1", "F1"],
+  matching: ["Matching alone", "仅词表匹配"],
+  quick: ["Quick model", "快速模型"],
+  trained: ["Trained model", "完整模型"],
+  results: ["Model and table", "模型与表格"],
+  start_train: ["Train the full model", "训练完整模型"],
+  start_table: ["Download the table of entities", "下载实体表"],
+  resultsHint: ["Each takes a few minutes. You can go on answering meanwhile.", "各需几分钟，期间可以继续回答。"],
+  needsModel: ["The table needs a trained model.", "需要先训练模型。"],
+  cancel: ["Cancel", "取消"],
+  running: ["Working…", "正在处理…"],
+  done: ["Done.", "已完成。"],
+  cancelled: ["Cancelled.", "已取消。"],
+  again: ["Download it again", "再次下载"],
+  // The stages of a job, by how their log lines begin.
+  Encoding: ["Reading the text", "读取文本"],
+  Estimating: ["Estimating coverage", "估计覆盖率"],
+  Mining: ["Finding names", "寻找名称"],
+  "Fine-tuning": ["Fine-tuning", "微调"],
+  Predicting: ["Documents done:", "已处理文档数："],
+};
+
+const TYPES_IN_CHINESE = { PLANT: "植物", PEST: "害虫", DISEASE: "病害", PESTICIDE: "农药", ENEMY: "天敌" };
+
+const wanted = new URLSearchParams(location.search).get("lang") ?? navigator.language;
+export const isChinese = wanted.toLowerCase().startsWith("zh");
+
+export const has = (key) => Object.hasOwn(WORDS, key);
+export const say = (key, value) => WORDS[key][Number(isChinese)].replace("{0}", () => value);
+export const typeName = (name) => (isChinese && TYPES_IN_CHINESE[name]) || name;
+export const percent = (share) => `${Math.round(100 * share)}%`;
