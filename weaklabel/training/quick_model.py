@@ -75,7 +75,8 @@ class QuickModel:
         enriched = mining.with_mined(examples, mined)
         log_g = RECIPE.g_exponent * np.log(np.maximum(self.coverage.missing(enriched), RECIPE.least_missing))
         self.probe = fit_probe(text, enriched, log_g, RECIPE.probe_steps, RECIPE, fit)
-        found = mining.rejoin(examples, self.probe.find())
+        unlabelled = self.coverage.mentions - self.coverage.labelled
+        found = mining.rejoin(examples, self.probe.find_at_least(RECIPE.least_found * unlabelled, examples.names))
         self._mined = [name for name in mining.mine(examples, found) if name.confidence >= RECIPE.least_confidence]
 
     def model(self, labeller: Labeller) -> Model:
@@ -85,7 +86,8 @@ class QuickModel:
         network.head.load_state_dict(dict(probe.network.named_parameters()) | dict(self._network.head.named_buffers()))
         tagger = Tagger(network, probe.labels)
         tagger.crf = probe.crf
-        biases = RECIPE.new_name_bias + np.log(np.maximum(1 - self.coverage.by_type, RECIPE.least_missed))
+        missed = np.clip(1 - self.coverage.by_type, RECIPE.least_missed, RECIPE.strict_below)
+        biases = np.log(missed / RECIPE.strict_below)
         decoding = Decoding(
             RECIPE.match_bonus,
             type_biases=dict(zip(probe.labels.types, biases.tolist(), strict=True)),
