@@ -69,6 +69,13 @@ def test_two_sessions_lose_none_of_each_others_answers(session):
     assert len(stored()) == 4
 
 
+def test_a_stale_question_does_not_wipe_its_answer(session):
+    session.accept(asking("腻虫"), alias_of="蚜虫")
+    session.skip(asking("腻虫"))
+    session.accept(asking("腻虫"))
+    assert stored() == [("腻虫", "PEST", "蚜虫")]
+
+
 @pytest.mark.parametrize("term", ["=1+1", '"螟', "2,4-D", "a'b", "@虫"])
 def test_awkward_terms_come_back_as_they_were(session, term):
     session.add_terms([term], "PEST")

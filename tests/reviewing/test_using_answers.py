@@ -140,3 +140,14 @@ def test_questions_follow_the_answers(cli, sample, tiny_encoder):
     findings = learner.refit(*session.refit_inputs())
     assert {question.term for question in questions[:3]}.isdisjoint(question.term for question in findings.questions)
     assert list(findings.coverage) == ["CROP", "PEST", "PLANT", "all"]
+
+
+def test_a_review_can_start_from_no_match(folder, tiny_encoder):
+    weaklabel.annotate("corpus.txt", {"PEST": ["天牛"]}, rules="none")
+    session = ReviewSession("lattices.parquet", "answers.tsv")
+    learner = Learner(Path("lattices.parquet"), Path("model"), str(tiny_encoder), "cpu")
+    with pytest.raises(weaklabel.UserError, match="Add a few"):
+        learner.refit(*session.refit_inputs())
+    session.add_terms(["郑单958", "先玉335"], "VARIETY")
+    assert list(learner.refit(*session.refit_inputs()).coverage) == ["VARIETY", "all"]
+    assert weaklabel.train(encoder=tiny_encoder).tagger.labels.types == ("VARIETY",)

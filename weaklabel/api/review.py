@@ -3,6 +3,7 @@
 import logging
 import secrets
 import tempfile
+import threading
 import webbrowser
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -61,7 +62,7 @@ def review(
         log.info("Each answer is saved to %s at once. Press Ctrl-C to stop. The page is at:", files.path)
         print(address, flush=True)
         if browser:
-            webbrowser.open(address)
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # Some browsers block.
         with suppress(KeyboardInterrupt):
             server.run()
 

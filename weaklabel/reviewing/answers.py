@@ -30,9 +30,11 @@ _LIST_NAME = "review answers"
 """Lattices and models store the answers under this name, by which newer answers replace them."""
 _SUFFIXES = (".tsv", ".csv")
 _OWN_COLUMNS = ("term", "type", "keep", "reason")
+_COLUMNS = (*ANSWER_COLUMNS, "canonical")
+"""The last is added to a file with its first alias."""
 
 Row = dict[str, str]
-"""The cells of one answer, by their headings in `ANSWER_COLUMNS`."""
+"""The cells of one answer, by their headings."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ class AnswerFiles:
     def replace_rows(self, removed: Iterable[str], added: Sequence[Mapping[str, str]]) -> None:
         """Remove the rows of some terms, and add others at the end. Further columns keep their cells."""
         header, *lines = self._table()
-        header += [name for name in ANSWER_COLUMNS if name not in _columns(header)]
+        header += [name for name in _COLUMNS if name not in _columns(header) and any(row.get(name) for row in added)]
         columns, terms = _columns(header), set(removed)
         lines = [cells for cells in lines if _row(cells, columns)["term"] not in terms]
         headings = {at: name for name, at in columns.items()}
@@ -141,10 +143,10 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 
 def _columns(header: Sequence[str]) -> dict[str, int]:
-    return {name: at for name in ANSWER_COLUMNS if (at := find_column(header, [name])) is not None}
+    return {name: at for name in _COLUMNS if (at := find_column(header, [name])) is not None}
 
 
 def _row(cells: Sequence[str], columns: Mapping[str, int]) -> Row:
-    return dict.fromkeys(ANSWER_COLUMNS, "") | {
+    return dict.fromkeys(_COLUMNS, "") | {
         name: cells[at].strip() for name, at in columns.items() if at < len(cells)
     }

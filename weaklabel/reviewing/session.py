@@ -198,6 +198,11 @@ class ReviewSession:
     @_up_to_date
     def _write(self, rows: list[Row], question: Question | None = None, forgotten: Sequence[str] = ()) -> None:
         keyed = dict(zip(self._keys(row["term"] for row in rows), rows, strict=True))
+        for key, old in self._rows:  # A second tab may show a question that has been answered since.
+            if key in keyed and keyed[key]["keep"] == "?" and old["keep"] != "?":
+                del keyed[key]
+            elif key in keyed and keyed[key].get("type") == old["type"] and not keyed[key].get("canonical"):
+                keyed[key]["canonical"] = old["canonical"]
         keys = {*keyed, *self._keys(forgotten)}
         earlier = [row for key, row in self._rows if key in keys]
         self.files.replace_rows((row["term"] for row in earlier), list(keyed.values()))

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-ANSWER_COLUMNS = ("term", "type", "keep", "count", "confidence", "reason", "example", "canonical")
+ANSWER_COLUMNS = ("term", "type", "keep", "count", "confidence", "reason", "example")
 NEW, POSSIBLE, DOUBTED = "new", "possible", "doubted"
 """Why a name is asked about: the model tags it, nearly tags it, or does not although it is listed."""
 
-_SURE = 1.1
+_SURE = 1.2
 """Above 1, because even an answer about a sure name gains the few mentions that the model misses."""
 _PRIORS = {POSSIBLE: (1.0, 2.0), DOUBTED: (0.6, 2.0)}
 """Pseudo-counts: answers that changed a label, and how many the confidences promised."""
