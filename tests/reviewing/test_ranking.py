@@ -18,4 +18,10 @@ def test_frequent_and_unsure_names_come_first():
 
 
 def test_questions_that_change_nothing_sink_and_others_rise():
-    assert order([(POSSIBLE, 0.5, False)] * 20 + [(DOUBTED, 0.0, False)] * 9) == ["listed", "unsure", "sure", "rare", "near miss"]
+    assert order([(POSSIBLE, 0.5, False)] * 20 + [(DOUBTED, 0.0, False)] * 9) == [
+        "listed",
+        "unsure",
+        "sure",
+        "rare",
+        "near miss",
+    ]

@@ -22,6 +22,7 @@ from weaklabel.lexicon.files.sources import Dictionaries, dictionary_files
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.lexicon.rules import DEFAULT_RULES
 from weaklabel.progress import log
+from weaklabel.reviewing.finding import use_answers
 from weaklabel.runtime.engine import LOCAL, Engine
 from weaklabel.runtime.shards import in_groups, names_folder, shard_folder, write_shards
 from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
@@ -42,11 +43,13 @@ def annotate(
     address: str | None = None,
     shard_size: int | None = None,
     skip_bad: bool = False,
+    answers: PathLike | None = ".",
 ) -> LatticeSummary:
     """Match dictionaries and rules against a corpus (paths, a DataFrame or a `Corpus`), and store the lattices.
 
     An `output` that is a folder, or has no suffix, gets shards of about `shard_size` characters, and a rerun skips
     the finished ones. With `skip_bad`, rows that cannot be read go to `OUTPUT.bad.jsonl`.
+    `answers` is a review's file of answers, a folder to look for one in, or None.
     """
     runner, files = Engine(workers, engine, address), dictionary_files(dictionaries)
     summary = LatticeSummary(Path(output))
@@ -59,6 +62,8 @@ def annotate(
             path = stack.enter_context(atomic_file(output, inputs, lattice_kind(imported=False)))
         labeller = Labeller.load(files, rules, rewrites, corpus.encoding)
         _describe(labeller)
+        if given := use_answers(answers):
+            labeller = given.correcting(labeller)
         header = Header(labeller.types, "matched", labeller.settings())
 
         def work(batches: Batches) -> Iterator[pa.RecordBatch]:

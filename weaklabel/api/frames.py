@@ -37,12 +37,14 @@ def predict_frame(
 
     If `corpus` is a frame, each row has the index of the row that it came from, and kept columns keep their types.
     """
+    from weaklabel.api.predict import answered_model
     from weaklabel.model.predictor import PredictionRun
 
     source = Corpus.of(corpus)
     keep = [*source.keep, *([keep] if isinstance(keep, str) else keep)]
     source = replace(source, keep=keep, text_column=text_column or source.text_column)
     kept = kept_columns(source)
+    model = answered_model(model, options.pop("answers", "."), options.get("device"), options.get("engine"))
     rows, owners, done = [], [], 0
     for batch in PredictionRun(model, **options).batches(source):
         rows.append(entity_rows(batch, kept))

@@ -34,6 +34,7 @@ from weaklabel.progress import log
 from weaklabel.relations.schema import RelationSet
 from weaklabel.report.pages import page_kind
 from weaklabel.report.scores import renamed
+from weaklabel.reviewing.finding import answer_files
 from weaklabel.text.rewrites import RewriteTable
 from weaklabel.training.methods.registry import check_method
 from weaklabel.training.options import Options
@@ -73,6 +74,9 @@ class Runner:
         self.stages = Stages(self.output)
         rewrites = self.pipeline.rewrites
         self.rewrites = RewriteTable.load(self.paths.table(rewrites.base, "rewrites")).overridden(rewrites.overrides)
+        found = answer_files(path.parent) or answer_files(".")
+        self.answers = found.path if found else None
+        self.answer_inputs = {f"answers: {file.name}": file for file in found.paths()} if found else {}
         self._check()
         if not (self.output / RECORD).exists():
             self.write_record()
@@ -131,7 +135,7 @@ class Runner:
             f"lattices/{MATCHED}.parquet",
             matching.settings,
             matching.inputs,
-            lambda path: annotate(matching.corpus, matching.dictionaries, path, **options),
+            lambda path: annotate(matching.corpus, matching.dictionaries, path, answers=None, **options),
         )
 
     def _import(self, step: Import) -> Path:
@@ -154,11 +158,11 @@ class Runner:
         settings = experiment.model_dump(exclude={"name", "lattices"})
         vectors = _own_vectors(experiment) and files["word_vectors"]
         options: dict[str, Any] = settings | {"encoder": self.paths.encoder(experiment.encoder), "source": source}
-        options |= {"word_vectors": vectors, "device": self.device}
+        options |= {"word_vectors": vectors, "device": self.device, "answers": self.answers}
         return self.stages.run(
             result,
             settings,
-            lattices | files | ({"source": source} if source else {}),
+            lattices | files | self.answer_inputs | ({"source": source} if source else {}),
             lambda path: train(list(lattices.values()), path, **options),
         )
 
@@ -178,8 +182,8 @@ class Runner:
         self.stages.run(
             result,
             step.model_dump(exclude={"workers"}),
-            {MODEL: model} | _corpus_files(corpus),
-            lambda path: write_predictions(corpus, model, path, **options),
+            {MODEL: model} | _corpus_files(corpus) | self.answer_inputs,
+            lambda path: write_predictions(corpus, model, path, answers=self.answers, **options),
         )
 
     def _facts(self, step: Facts, model: Path, folder: str) -> None:

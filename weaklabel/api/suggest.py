@@ -19,7 +19,8 @@ from weaklabel.model.model import Model
 from weaklabel.model.storage import DEFAULT_MODEL, as_model
 from weaklabel.progress import log
 from weaklabel.text.normalizer import Normalizer
-from weaklabel.training.suggestions import NEW, SUGGESTION_HEADER, Suggestion, find_suggestions
+from weaklabel.training.answer_sheet import NEW
+from weaklabel.training.suggestions import SUGGESTION_HEADER, Suggestion, find_suggestions
 
 DEFAULT_SUGGESTIONS = "suggestions.tsv"
 
@@ -31,7 +32,7 @@ def suggest(
     *,
     device: str | None = None,
 ) -> list[Suggestion]:
-    """New names, best first, and then doubted terms. An `output` that exists only gains the rows that it lacks."""
+    """New names and doubted terms, in `review`'s order. An `output` that exists only gains the rows that it lacks."""
     corpus = Corpus.of(corpus)
     if output is None:
         return find_suggestions(corpus, as_model(model, device))

@@ -17,6 +17,8 @@ from weaklabel.model.model import Model
 from weaklabel.model.storage import DEFAULT_MODEL, check_output
 from weaklabel.progress import log
 from weaklabel.report.training_page import write_training_report
+from weaklabel.reviewing.finding import use_answers
+from weaklabel.reviewing.relabelling import with_answers
 from weaklabel.text.positions import end_to_end
 from weaklabel.training.encoders import default_encoder
 from weaklabel.training.examples import Examples, read_examples
@@ -46,12 +48,14 @@ def train(
     max_length: int | None = None,
     seed: int = 0,
     device: str | None = None,
+    answers: PathLike | None = ".",
 ) -> Model:
     """Train a recogniser on one or more lattice files, store it in the folder `output`, and return it.
 
     `encoder` is `bilstm`, a model's id on the Hugging Face hub, or a folder. Where files label the same sentence,
     complete labels win over imported partial ones, and those over dictionary matches. `source`, `word_vectors`,
     `epochs` and `temperature` serve the paper's methods. Sentences outside the two lengths are left out.
+    `answers` is a review's file of answers, a folder to look for one in, or None.
     """
     started = time.monotonic()
     check_method(method)
@@ -67,6 +71,11 @@ def train(
         log.info("Keeping sentences of %d to %s characters.", min_length, max_length or "any number of")
         if not len(examples):
             raise UserError("no sentence is of that length. Widen --min-length and --max-length.", files[0].path)
+    labeller = _labeller(files, examples)
+    if labeller.normalizer.version == 1:
+        examples = replace(examples, sentences=end_to_end(examples.lengths).strings(examples.lowered))
+    if given := use_answers(answers):
+        examples, labeller = with_answers(examples, labeller, given)
     if not len(examples.names):
         message = "the lattices hold no entity to learn from. Annotate with a dictionary whose terms occur in the text."
         raise UserError(message, files[0].path)
@@ -75,9 +84,6 @@ def train(
             "The text has no match of %s. The model will find only the listed names of such a type.", ", ".join(unseen)
         )
 
-    labeller = _labeller(files, examples)
-    if labeller.normalizer.version == 1:
-        examples = replace(examples, sentences=end_to_end(examples.lengths).strings(examples.lowered))
     run = TrainingRun(
         examples, labeller, str(encoder or default_encoder(examples.sentences)), choose_device(device), seed
     )

@@ -47,6 +47,7 @@ def write_predictions(
     pairs: PathLike | None = None,
     shard_size: int | None = None,
     skip_bad: bool = False,
+    answers: PathLike | None = ".",
     **options: Any,
 ) -> None:
     """Predict a corpus into `output`, or into JSONL on standard output. `options` are those of `predict`.
@@ -65,10 +66,12 @@ def write_predictions(
     sharded = names_folder(output, shard_size)
 
     def predicted() -> Iterator[pa.RecordBatch]:
-        from weaklabel.model.predictor import PredictionRun  # Once every output has been checked.
+        from weaklabel.api.predict import answered_model  # Once every output has been checked.
+        from weaklabel.model.predictor import PredictionRun
 
         with skipping_bad(corpus, output, skip_bad) as readable:
-            run = PredictionRun(model, **options)
+            answered = answered_model(model, answers, options.get("device"), options.get("engine"))
+            run = PredictionRun(answered, **options)
             yield from run.shards(readable, output, shard_size) if output and sharded else run.batches(readable)
 
     counts = NameCounts(pairs=pairs is not None)

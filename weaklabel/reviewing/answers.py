@@ -147,6 +147,4 @@ def _columns(header: Sequence[str]) -> dict[str, int]:
 
 
 def _row(cells: Sequence[str], columns: Mapping[str, int]) -> Row:
-    return dict.fromkeys(_COLUMNS, "") | {
-        name: cells[at].strip() for name, at in columns.items() if at < len(cells)
-    }
+    return dict.fromkeys(_COLUMNS, "") | {name: cells[at].strip() for name, at in columns.items() if at < len(cells)}

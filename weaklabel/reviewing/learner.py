@@ -1,6 +1,7 @@
 """Refitting the quick model on the answers so far, and finding what to ask next."""
 
 import math
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,7 +30,7 @@ from weaklabel.training.quick_model import QuickModel
 
 _QUESTIONS, _SENTENCES = 60, 30
 """For each reason, and in all."""
-_READING_SECONDS = 4
+_READING_SECONDS = 4.0
 _FIRST_ROUNDS = 3
 """Of mining on the whole text, even if no answer comes."""
 _LENIENCY = 2.5
@@ -51,19 +52,22 @@ class Learner:
                 if normalized in wanted:
                     self._originals.setdefault(normalized, Document(f"{identifier}#{number + 1}", text))
         self._quick = QuickModel(encoder or default_encoder(examples.sentences), device)
-        self._rounds = 0
+        self._rounds, self._reading_seconds = 0, _READING_SECONDS
 
     def refit(self, uncorrected: Labeller, answers: Answers, settled: Sequence[str]) -> Findings:
         """Read more of the text if some is left, and refit. The `settled` terms are not asked about."""
         every, labeller = with_answers(self._examples, uncorrected, answers)
         if not len(every.names):
             raise UserError("no listed name occurs in the text. Add a few under Lists.")
-        # Corrected sentences come first, and then, until one has been read, those with a label.
+        # Corrected sentences are read first, and a few with a label, so that the first portion has something to learn.
         has_name = np.bincount(np.searchsorted(every.starts, every.names.starts, "right") - 1, minlength=len(every)) > 0
         urgent = np.flatnonzero((every.kinds == COMPLETE) | (has_name & (np.cumsum(has_name) <= 20)))
-        self._quick.read([*dict.fromkeys([*every[urgent].sentences, *every.sentences])], _READING_SECONDS)
+        self._quick.read([*dict.fromkeys([*every[urgent].sentences, *every.sentences])], self._reading_seconds)
         examples = every[np.flatnonzero([sentence in self._quick.states for sentence in every.sentences])]
+        started = time.monotonic()
         self._quick.refit(examples, labeller)
+        # On a slow machine, refitting would otherwise leave little time for reading.
+        self._reading_seconds = max(_READING_SECONDS, time.monotonic() - started)
         self._rounds += len(examples) == len(every)
 
         found = self._quick.probe.find()

@@ -75,7 +75,7 @@ class QuickModel:
         enriched = mining.with_mined(examples, mined)
         log_g = RECIPE.g_exponent * np.log(np.maximum(self.coverage.missing(enriched), RECIPE.least_missing))
         self.probe = fit_probe(text, enriched, log_g, RECIPE.probe_steps, RECIPE, fit)
-        unlabelled = self.coverage.mentions - self.coverage.labelled
+        unlabelled = (self.coverage.mentions - labelled) * (labelled < RECIPE.few_mentions)
         found = mining.rejoin(examples, self.probe.find_at_least(RECIPE.least_found * unlabelled, examples.names))
         self._mined = [name for name in mining.mine(examples, found) if name.confidence >= RECIPE.least_confidence]
 

@@ -13,11 +13,11 @@ from weaklabel.limits import MAX_TERM_LENGTH
 from weaklabel.model.model import Model
 from weaklabel.text.positions import to_original
 from weaklabel.text.spans import Spans
+from weaklabel.training.answer_sheet import ANSWER_COLUMNS, DOUBTED, NEW, Candidate, most_useful_first
 from weaklabel.training.methods import mining
 from weaklabel.training.tagged_sample import TaggedSample, tag_sample
 
-SUGGESTION_HEADER = ["term", "type", "keep", "count", "confidence", "reason", "example"]
-NEW, DOUBTED = "new", "doubted"
+SUGGESTION_HEADER = list(ANSWER_COLUMNS)
 _TOKENS = 2_000_000
 _CONTEXT = 60
 _SURE_COUNT, _SURE_CONFIDENCE = 3, 0.9
@@ -26,13 +26,9 @@ _FEWEST_NAMES = 50
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    term: str
-    """As it is written in the example."""
-    type: str
-    count: int
-    confidence: float
-    reason: str
+class Suggestion(Candidate):
+    """Its term is as the example has it."""
+
     example: str
 
     @property
@@ -49,7 +45,7 @@ def find_suggestions(corpus: Corpus, model: Model) -> list[Suggestion]:
     decoding = replace(model.decoding, bonus=0, outside_penalty=0, keeps_listed=False)
     sample, dictionary = tag_sample(corpus, replace(model, decoding=decoding), _TOKENS), model.labeller.dictionary
     examples = replace(sample.examples, rejected=dictionary.rejected_terms)
-    new = mining.ranked(mining.mine(examples, sample.found, least=1))
+    new = mining.mine(examples, sample.found, least=1)
     new = list(compress(new, dictionary.rows_of([name.name for name in new]) < 0))
     # The network has learnt the terms by heart, so the probe's doubts from training count too.
     doubted = {values["name"]: mining.RankedName(**values) for values in model.record.get("doubted_names", [])}
@@ -64,8 +60,9 @@ def find_suggestions(corpus: Corpus, model: Model) -> list[Suggestion]:
         for name, row in zip(doubted.values(), dictionary.rows_of(list(doubted)), strict=True)
         if row >= 0 and listed[name.type] >= _FEWEST_NAMES
     ]
-    worst.sort(key=lambda name: name.count * (name.confidence - 1))
-    return [*_shown(new, NEW, sample.found, sample, model), *_shown(worst, DOUBTED, examples.names, sample, model)]
+    return most_useful_first(
+        [*_shown(new, NEW, sample.found, sample, model), *_shown(worst, DOUBTED, examples.names, sample, model)]
+    )
 
 
 def _shown(
