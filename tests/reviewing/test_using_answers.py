@@ -107,6 +107,13 @@ def test_another_file_of_that_name_is_not_picked_up(folder, cli, content):
     assert "answers" not in cli("annotate", "corpus.txt", "--dict", "terms.tsv").err
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "gb18030"])
+def test_answers_saved_from_excel_are_used(answered, cli, encoding):
+    Path("answers.tsv").write_text(Path("answers.tsv").read_text("utf-8-sig") + "# a note\n", encoding)
+    assert "VARIETY 1" in cli("annotate", "corpus.txt", "--dict", "terms.tsv").err
+    assert answered.counts()["accepted"] == 5
+
+
 def test_a_fault_in_the_answers_is_reported(answered, cli):
     with Path("answers.tsv").open("a", encoding="utf-8") as file:
         file.write("天牛\tPEST\tperhaps\n")

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.formats.jsonl import json_line
 from weaklabel.formats.labelled_files import read_labelled
-from weaklabel.io.delimited import HEADER_SEARCH_ROWS
 from weaklabel.io.outputs import PathLike, atomic_file, text_output
 from weaklabel.io.table_writing import write_word_list
 from weaklabel.io.tables import find_column, read_rows, unguard_cell
@@ -74,9 +72,12 @@ class AnswerFiles:
 
     def holds_answers(self) -> bool:
         """A survey's results, or a plain word list, may have the same name."""
-        with suppress(UserError):  # A fault further down must be reported, so only the header is read.
-            return any(_is_header(cells) for _, cells in islice(read_rows(self.path), HEADER_SEARCH_ROWS))
-        return False
+        if not self.path.is_file():
+            return False
+        # As bytes, in UTF-16 too: answers whose encoding cannot be told must be reported, not passed over.
+        with self.path.open("rb") as file:
+            lines = file.read(2000).replace(b"\0", b"").decode("ascii", "ignore").lower().splitlines()
+        return any(_is_header(re.findall(r"\w+", line)) for line in lines[:3])
 
     def stamp(self) -> tuple[object, ...]:
         """Changes whenever one of the files does."""
@@ -98,7 +99,7 @@ class AnswerFiles:
     def rows(self) -> list[Row]:
         header, *lines = self._table()
         columns = _columns(header)
-        return [_row(cells, columns) for cells in lines]
+        return [_row(cells, columns) for cells in lines if not cells[0].lstrip().startswith("#")]
 
     def replace_rows(self, removed: Iterable[str], added: Sequence[Mapping[str, str]]) -> None:
         """Remove the rows of some terms, and add others at the end. Further columns keep their cells."""
