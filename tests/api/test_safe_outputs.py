@@ -17,7 +17,8 @@ from weaklabel.io.outputs import text_output
 from weaklabel.io.replacing import OutputKind
 from weaklabel.io.tables import read_rows
 from weaklabel.runtime.shards import shard_folder
-from weaklabel.training.suggestions import NEW, SUGGESTION_HEADER, Suggestion
+from weaklabel.training.answer_sheet import NEW
+from weaklabel.training.suggestions import SUGGESTION_HEADER, Suggestion
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 WRITERS = [
