@@ -19,13 +19,13 @@ Sentence = tuple[str, int, Document]
 
 
 def draw_sentences(sentences: Iterable[Sentence], size: int, seed: int) -> dict[str, Document]:
-    """Distinct sentences in random order, by their `_key`.
+    """Distinct sentences in random order, by their `sentence_key`.
 
     A sentence's rank is a hash of its text, so annotating again with other dictionaries draws the same sample.
     """
     sample: StreamSample[str, Document] = StreamSample(size)
     for normalized, number, sentence in sentences:
-        key = _key(normalized)
+        key = sentence_key(normalized)
         rank = int.from_bytes(hashlib.blake2b(f"{seed} {key}".encode(), digest_size=8).digest())
         if rank < sample.cutoff and any(map(str.isalpha, key)):
             sample.add(rank, key, Document(f"{sentence.id}#{number + 1}", sentence.text, sentence.entities))
@@ -53,7 +53,7 @@ def without(batches: Iterable[pa.RecordBatch], keys: Set[str]) -> Iterator[pa.Re
         for row, (old_number, text, normalized) in enumerate(zip(*columns, strict=True)):
             if old_number == 0:
                 number = offset = 0
-            if _key(normalized) not in keys:
+            if sentence_key(normalized) not in keys:
                 rows.append((row, number, offset))
                 number, offset = number + 1, offset + len(text)
         taken, numbers, offsets = map(integers, np.array(rows, np.int64).reshape(-1, 3).T)
@@ -65,6 +65,6 @@ def without(batches: Iterable[pa.RecordBatch], keys: Set[str]) -> Iterator[pa.Re
             yield pa.RecordBatch.from_arrays(list(kept.values()), schema=SCHEMA)
 
 
-def _key(normalized: str) -> str:
+def sentence_key(normalized: str) -> str:
     """Sentences that differ only in script, width, case, spaces or their end mark count as one."""
     return "".join(normalized.lower().split()).rstrip("。.!?;,")

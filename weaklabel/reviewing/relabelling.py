@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from weaklabel.document import Document
-from weaklabel.formats.held_out import _key as sentence_key
+from weaklabel.formats.held_out import sentence_key
 from weaklabel.lattice.documents import to_rows
 from weaklabel.lattice.labels import OUTSIDE
 from weaklabel.lexicon.labeller import Labeller

@@ -20,7 +20,7 @@ from weaklabel.training.tagged_sample import TaggedSample, tag_sample
 SUGGESTION_HEADER = list(ANSWER_COLUMNS)
 _TOKENS = 2_000_000
 _CONTEXT = 60
-_SURE_COUNT, _SURE_CONFIDENCE = 3, 0.9
+_SURE_COUNT, _SURE_CONFIDENCE = 3, 0.8
 """A new name that reaches both is preset to `yes`. `docs/accuracy.md` shows how often those are right."""
 _FEWEST_NAMES = 50
 

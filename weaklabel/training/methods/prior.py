@@ -53,13 +53,14 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
         log_g = np.full(len(examples.types), math.log(missing_at_random))
         probe = fit_probe(text, examples, log_g, recipe.probe_steps, recipe, stage("Linear probe"))
         mined = MinedLabels(examples, [], probe, log_g)
-        return fine_tune(run, network, text, mined, recipe.tuning_tokens_at_random, recipe)
-
-    coverage = estimate_coverage(text, examples, run.labeller, recipe, stage)
-    mined = mine_names(text, examples, coverage, recipe, stage)
-    _record(run, examples, coverage, mined)
-    tagger = fine_tune(run, network, text, mined, round(recipe.tuning_tokens * (1 - coverage.overall / 2)), recipe)
-    run.decoding = _strict_enough(run.decoding, tagger, *text.first(examples, recipe.check_tokens), coverage, recipe)
+        tagger = fine_tune(run, network, text, mined, recipe.tuning_tokens_at_random, recipe)
+    else:
+        coverage = estimate_coverage(text, examples, run.labeller, recipe, stage)
+        mined = mine_names(text, examples, coverage, recipe, stage)
+        _record(run, examples, coverage, mined)
+        tagger = fine_tune(run, network, text, mined, round(recipe.tuning_tokens * (1 - coverage.overall / 2)), recipe)
+        sample = text.first(examples, recipe.check_tokens)
+        run.decoding = _strict_enough(run.decoding, tagger, *sample, coverage, recipe)
     run.decoding = soften(tagger, run.decoding, recipe.temperature)
     return tagger
 
@@ -127,7 +128,7 @@ def soften(tagger: Tagger, decoding: Decoding, temperature: float) -> Decoding:
     """Divide the transitions too, so that the best path stays as it is and only its probabilities change."""
     with torch.no_grad():
         for parameter in tagger.crf.parameters():
-            parameter /= temperature
+            parameter.div_(temperature)
     return replace(decoding, temperature=temperature)
 
 

@@ -70,7 +70,7 @@ class Recipe:
     match_bonus: float = 2.0
     outside_penalty: float = 3.0
     temperature: float = 2.0
-    """Training on mined names makes a network too sure. This brings its scores near the share that is right."""
+    """Fine-tuning makes a network too sure. This brings its scores near the share that is right."""
     most_found: float = 0.85
     entity_biases: tuple[float, ...] = (0, -0.5, -1, -1.5, -2)
     check_tokens: int = 25_000
