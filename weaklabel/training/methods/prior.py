@@ -1,4 +1,4 @@
-"""The default method. `docs/methods.md` explains each step, and `docs/accuracy.md` what it is worth."""
+"""The default method. `docs/methods.md` explains each step, and `docs/accuracy.md` what it reaches."""
 
 import math
 from collections.abc import Callable
