@@ -183,3 +183,9 @@ def test_suggest_follows_the_columns_of_an_edited_csv(run):
     run("suggest c.txt --model MODEL -o s.csv")
     rows = [cells for _, cells in read_rows("s.csv")]
     assert [row[1::3] for row in rows] == [["term", "note"], ["甲虫", "mine"], ["乙虫", ""], ["丙虫", ""]]
+
+
+def test_a_built_dictionary_goes_to_standard_output(cli):
+    Path("pest.txt").write_text("天牛\n", "utf-8")
+    assert "天牛\tPEST" in cli("dict", "build", "pest.txt", "-o", "-").out
+    assert not Path("-").exists()

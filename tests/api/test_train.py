@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import transformers
 
 import weaklabel
 from weaklabel.io.tables import read_rows
@@ -208,3 +209,16 @@ def test_a_sheet_with_nothing_to_add_changes_nothing(cli, rows):
     sheet = write("suggestions.tsv", "term\ttype\tkeep\tcount\tconfidence\treason\texample\n" + rows)
     cli("annotate", write("c.txt", "水稻"), "--dict", "builtin:plants", "--dict", sheet)
     assert [entity["label"] for entity in cli("export").records()[0]["entities"]] == ["PLANT"]
+
+
+@pytest.mark.parametrize("architecture", ["modernbert", "deberta-v2", "roformer", "mpnet"])
+def test_other_architectures_train_and_open_again(cli, tiny_encoder, architecture):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_encoder)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    ids = dict.fromkeys(["pad_token_id", "bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"], 0)
+    config = transformers.AutoConfig.for_model(architecture, vocab_size=len(tokenizer), **sizes, **ids)
+    transformers.AutoModel.from_config(config).save_pretrained("encoder")
+    tokenizer.save_pretrained("encoder")
+    cli("annotate", write("c.txt", "水稻\n防治褐飞虱。"))
+    cli("train", "--encoder", "encoder")
+    assert [entity.text for entity in weaklabel.load_model()("水稻").entities] == ["水稻"]

@@ -1,5 +1,6 @@
 """What holds whatever the network says, shown on networks that tag everything or nothing."""
 
+import numpy as np
 import pytest
 import torch
 
@@ -7,9 +8,12 @@ import weaklabel
 from weaklabel import Model, UserError
 from weaklabel.lattice.labels import LabelSet
 from weaklabel.lexicon.labeller import Labeller
+from weaklabel.model.constraints import whole_words
 from weaklabel.model.decoding import Decoding
 from weaklabel.model.networks.base import Network
 from weaklabel.model.tagger import Tagger
+from weaklabel.text.normalizer import Normalizer
+from weaklabel.text.spans import Spans
 from weaklabel.text.tokens import Tokens
 
 
@@ -87,3 +91,19 @@ def test_two_words_join_and_three_are_a_list():
 def test_a_list_of_texts_gets_a_message():
     with pytest.raises(UserError, match="one string"):
         model(SILENT)(["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end", "kept"),
+    [
+        ("the aphids feed", 4, 10, ["aphids"]),
+        ("the aphids feed", 4, 8, []),
+        ("the aphids feed", 3, 10, []),
+        ("寄主：杨树", 2, 5, []),
+        ("菜青虫菜青虫", 0, 6, ["菜青虫", "菜青虫"]),
+    ],
+)
+def test_a_prediction_is_one_whole_name(text, start, end, kept):
+    normalized = Normalizer.load()([text])
+    found = Spans(np.array([start]), np.array([end]), np.array([0]), np.array([0.9]))
+    assert whole_words(found, normalized).strings(normalized.string) == kept
