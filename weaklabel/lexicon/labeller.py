@@ -150,7 +150,7 @@ class Labeller:
         }
 
     @classmethod
-    def from_settings(cls, settings: dict[str, Any]) -> Labeller:
+    def from_settings(cls, settings: dict[str, Any], more_types: Sequence[str] = ()) -> Labeller:
         lists = zlib.decompressobj().decompress(
             base64.b64decode(settings["dictionaries"]), limits.MAX_STORED_DICTIONARY_BYTES
         )
@@ -160,7 +160,8 @@ class Labeller:
             RuleSet.model_validate(settings["rules"]),
             map(str, settings["options"]),
             int(settings.get("corrections", 0)),
+            more_types,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_settings, (self.settings(),)
+        return self.from_settings, (self.settings(), self.types)
