@@ -79,6 +79,18 @@ class Recipe:
     least_missed: float = 0.01
     """If the labels miss a smaller share of a type's mentions, the log of that ratio is its unlisted names' bias."""
 
+    # Early exits.
+    exits: tuple[tuple[int, int], ...] = ((1, 2), (2, 1), (4, 0))
+    """For each, the layer that it follows, and how many word pieces on either side of a candidate go on with it."""
+    exit_tokens: int = 25_000
+    exit_entity_chance: float = 0.3
+    """A word piece is a candidate if the whole network gives it this chance of being in an entity."""
+    exit_misses: float = 0.02
+    """The share of each type's candidates that a gate may miss. The margin keeps most of those too."""
+    exit_highest_logit: float = -2.0
+    exit_decay: float = 5e-3
+    exit_rank: int = 128
+
     # A BiLSTM has no pretrained states to probe, so it gets a constant G and augmentation instead.
     bilstm_log_g: float = -0.5
     bilstm_length_log_g: float = -0.1
