@@ -98,3 +98,19 @@ def test_endlessly_overlapping_terms_are_refused():
     assert len(nested.find(to_codes("松" * 200 + "\n"))) == 200 * 201 // 2
     with pytest.raises(UserError, match="limit of 10 terms"):
         nested.find(to_codes("松" * 10_000 + "\n"))
+
+
+@pytest.mark.parametrize(
+    ("terms", "text", "chosen"),
+    [
+        (["油松", "松树"], "油松树干", ["油松"]),
+        (["番茄", "茄子"], "番茄子叶", ["番茄"]),
+        (["云杉", "杉树"], "云杉树和杉树", ["云杉", "杉树"]),
+        (["草龙", "龙葵"], "杂草龙葵", ["龙葵"]),
+        (["杂草稻", "稻槎菜"], "杂草稻槎菜", ["稻槎菜"]),
+        (["油橄", "橄榄树", "榄"], "油橄榄树", ["橄榄树"]),
+    ],
+)
+def test_a_tie_goes_to_the_name_that_only_a_suffix_follows(terms, text, chosen):
+    line = Text(to_codes(text + "\n"))
+    assert maximum_match(Matcher(terms).occurrences(line), line)[0].strings(text) == chosen

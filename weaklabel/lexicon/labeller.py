@@ -109,12 +109,13 @@ class Labeller:
 
     def label(self, text: Normalized) -> Labelling:
         dictionary = self.dictionary
-        matches, alternatives = maximum_match(dictionary.occurrences(text))
+        is_literal = self.normalizer.version == 1
+        matches, alternatives = maximum_match(dictionary.occurrences(text), None if is_literal else text)
         matches = dictionary.describe(matches)
         spans = replace(matches, terms=Spans().terms)
         for source, rule in enumerate(self._rules, len(dictionary.sources)):
             spans = rule.apply(text, spans, dictionary, source)
-        if self.normalizer.version > 1:
+        if not is_literal:
             short = dictionary.without_rejected(abbreviations_of(spans[spans.type_sets > 0], text), text)
             spans = spans.replaced_by(short[~spans[spans.type_sets == 0].touch(short)])
         spans, matches = (replace(found, types=self.leading_types[found.type_sets]) for found in (spans, matches))

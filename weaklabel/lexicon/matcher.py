@@ -7,6 +7,7 @@ import numpy as np
 from weaklabel.lexicon.automaton import TermAutomaton
 from weaklabel.lexicon.match_keys import key_codes
 from weaklabel.text.characters import SPACE, Flags, Ints, is_chinese, is_digit, lookup, ranges
+from weaklabel.text.language import follows_a_name
 from weaklabel.text.lines import Text
 from weaklabel.text.spans import Spans
 from weaklabel.text.tokens import chinese_gaps, is_word_character
@@ -39,18 +40,23 @@ class Matcher:
         return _on_word_edges(found, text)
 
 
-def maximum_match(found: Spans) -> tuple[Spans, Spans]:
-    """Of all occurrences, the chosen ones, and those of the other direction where the two disagree."""
+def maximum_match(found: Spans, text: Text | None = None) -> tuple[Spans, Spans]:
+    """Of all occurrences, the chosen ones, and those of the other direction where the two disagree.
+
+    A tie goes to the backward reading, unless `text` shows that the forward one leaves over only a suffix such as 树.
+    """
     if not len(found):
         return found, found
     firsts = np.flatnonzero(np.append(True, found.starts[1:] >= np.maximum.accumulate(found.ends)[:-1]))
     stops = np.append(firsts[1:], len(found))
     # In nearly every cluster of overlapping matches one covers the rest, and both directions take it.
-    plain = found.ends[firsts] == np.maximum.reduceat(found.ends, firsts)
+    cluster_ends = np.maximum.reduceat(found.ends, firsts)
+    plain = found.ends[firsts] == cluster_ends
+    suffixed = follows_a_name(text.codes[cluster_ends - 1]) if text else np.zeros(len(firsts), bool)
     chosen, alternatives = np.zeros(len(found), bool), np.zeros(len(found), bool)
     chosen[firsts[plain]] = True
-    for first, stop in zip(firsts[~plain].tolist(), stops[~plain].tolist(), strict=True):
-        winner, loser = _readings(found.starts[first:stop].tolist(), found.ends[first:stop].tolist())
+    for first, stop, has_suffix in zip(*(column[~plain].tolist() for column in (firsts, stops, suffixed)), strict=True):
+        winner, loser = _readings(found.starts[first:stop].tolist(), found.ends[first:stop].tolist(), has_suffix)
         for row in loser:
             alternatives[first + row] = True
         for row in winner:
@@ -96,15 +102,17 @@ def inside_word(text: Text, positions: Ints) -> Flags:
     return inside
 
 
-def _readings(starts: list[int], ends: list[int]) -> tuple[list[int], list[int]]:
-    """The winning and the losing reading of one cluster: fewer segments, then fewer single ones, then backward."""
+def _readings(starts: list[int], ends: list[int], has_suffix: bool) -> tuple[list[int], list[int]]:
+    """The winning and the losing reading of one cluster. Fewer segments win, and then fewer single characters."""
     forward, backward = [], []
     reached = starts[0]
     for row, start in enumerate(starts):
         if start >= reached:
             forward.append(row)
             reached = ends[row]
-    width = (reached := max(ends)) - starts[0]
+    leaves_suffix = has_suffix and reached == max(ends) - 1
+    reached = max(ends)
+    width = reached - starts[0]
     for row in sorted(range(len(ends)), key=ends.__getitem__, reverse=True):
         if ends[row] <= reached:
             backward.append(row)
@@ -115,4 +123,5 @@ def _readings(starts: list[int], ends: list[int]) -> tuple[list[int], list[int]]
         unmatched = width - sum(lengths)
         return len(lengths) + unmatched, lengths.count(1) + unmatched
 
-    return (forward, backward) if cost(forward) < cost(backward) else (backward, forward)
+    forward_wins = cost(forward) < cost(backward) or (cost(forward) == cost(backward) and leaves_suffix)
+    return (forward, backward) if forward_wins else (backward, forward)

@@ -1,4 +1,4 @@
-"""Which language a text is in, and what `dictionaries/languages/` says about English."""
+"""Which language a text is in, and what `dictionaries/languages/` says about English and Chinese."""
 
 import tomllib
 
@@ -6,13 +6,16 @@ import numpy as np
 import regex
 
 from weaklabel.bundled_files import bundled
-from weaklabel.text.characters import Flags, Ints
+from weaklabel.text.characters import CharacterSet, Flags, Ints
 from weaklabel.text.lines import Text
 
-_ENGLISH = tomllib.loads(bundled("dictionaries/languages/english.toml").read_text("utf-8"))
+_ENGLISH, _CHINESE = (
+    tomllib.loads(bundled(f"dictionaries/languages/{name}.toml").read_text("utf-8")) for name in ("english", "chinese")
+)
 ABBREVIATIONS = frozenset(_ENGLISH["abbreviations"].split())
 NEVER_DEFINED = frozenset(_ENGLISH["never_defined"].split())
 PLURAL_ENDINGS: dict[str, list[str]] = _ENGLISH["plurals"]
+follows_a_name = CharacterSet(_CHINESE["follows_a_name"].__contains__)
 
 _HAN = regex.compile(r"\p{Han}")
 _OTHER_WORD = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]{2}|[^\P{L}\p{Han}]{3,}")
