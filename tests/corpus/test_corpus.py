@@ -173,3 +173,19 @@ def test_a_formula_with_no_value_is_no_empty_document(tmp_path):
 def test_comparisons_in_a_web_page_named_xls(tmp_path, text):
     (path := tmp_path / "a.xls").write_text(f"<table><tr><td nowrap>text<tr><td><b>见</b>{text}</td></table>", "utf-8")
     assert [row["text"] for row in read(path)] == [f"见{text}"]
+
+
+@pytest.mark.parametrize("text", [["油", "松"], {"zh": "油松"}])
+def test_a_list_or_a_record_is_no_text(tmp_path, text):
+    frame = pd.DataFrame({"text": [text]})
+    frame.to_parquet(tmp_path / "c.parquet")
+    for corpus in frame, tmp_path / "c.parquet", pd.read_parquet(tmp_path / "c.parquet"):
+        with pytest.raises(UserError, match="not a string"):
+            list(Corpus.of(corpus).batches())
+
+
+def test_a_title_that_is_not_read_is_named(tmp_path, caplog):
+    caplog.set_level("INFO", "weaklabel")
+    pd.DataFrame({"Article Title": ["Pines"], "Abstract": ["They grow."]}).to_parquet(tmp_path / "c.parquet")
+    assert next(Corpus.of(tmp_path / "c.parquet").batches())["text"].to_pylist() == ["They grow."]
+    assert "not from 'Article Title'" in caplog.text

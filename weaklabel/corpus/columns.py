@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from weaklabel.corpus import bibliography
 from weaklabel.errors import UserError
@@ -11,6 +12,14 @@ from weaklabel.progress import log
 
 _TEXT, _ID, _ABSTRACT, _TITLE = (HEADINGS["corpus"][role] for role in ("text", "id", "abstract", "title"))
 _FULL_TEXT = [name for name in _TEXT if name not in _ABSTRACT]
+
+
+class Columns(NamedTuple):
+    """Positions in a header."""
+
+    id: int | None
+    text: int
+    kept: list[int]
 
 
 @dataclass
@@ -51,10 +60,10 @@ class ColumnChooser:
             self._check_other_texts(header, texts, kept, path, line)
         return find_column(header, _ID), texts, kept
 
-    def columns(self, header: Sequence[str], path: Path | None, line: int | None = None) -> list[int | None]:
-        """The positions of the id, the one text column and the kept columns, in the order of a `Record`."""
-        identifier, texts, kept = self.choose(header, path, line, joined=False)
-        return [identifier, *texts, *kept]
+    def columns(self, header: Sequence[str], path: Path | None, line: int | None = None) -> Columns:
+        """As `choose`, for rows whose text is never joined from two columns."""
+        identifier, [text], kept = self.choose(header, path, line, joined=False)
+        return Columns(identifier, text, kept)
 
     def no_text(self, header: Sequence[str], path: Path | None, line: int | None) -> UserError:
         """The error for a header that names no text column."""
@@ -79,7 +88,11 @@ class ColumnChooser:
         if find_column(chosen, _FULL_TEXT) is None and (full := find_column(others, _FULL_TEXT)) is not None:
             message = f"the text may be in {quoted(chosen)} or in {others[full]!r}. Choose one with --text-column."
             raise UserError(message, path, line)
-        unread = [cell for cell in others if find_column([cell], (*_TEXT, *_TITLE)) is not None]
+        unread = [
+            cell
+            for cell in others
+            if find_column([cell], (*_TEXT, *_TITLE)) is not None or bibliography.is_heading(cell)
+        ]
         if unread and not self._reported:
             self._reported = True
             message = "%s: the text is read from %s, not from %s. Choose another column with --text-column."

@@ -7,10 +7,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from weaklabel.corpus import bibliography
-from weaklabel.corpus.columns import ColumnChooser
+from weaklabel.corpus.columns import ColumnChooser, Columns
 from weaklabel.corpus.paragraphs import is_wrapped, paragraphs
 from weaklabel.errors import UserError
 from weaklabel.io.delimited import HEADER_SEARCH_ROWS, split_table
@@ -79,11 +80,25 @@ class RecordReader:
         return self._plain(lines, path, name)
 
     def record(
-        self, values: Sequence[Any], columns: Sequence[int | None], path: Path | None, name: str, line: int
+        self,
+        values: Sequence[Any] | dict[int, Any],
+        columns: Columns,
+        path: Path | None,
+        name: str,
+        line: int,
+        raw: str = "",
     ) -> Iterator[Record]:
-        """Yield the document in a row of typed values, unless it is refused."""
-        identifier, *rest = ("" if column is None else as_text(values[column]) for column in columns)
-        return self._checked((identifier or f"{name}:{line}", *rest), path, line)
+        """Yield the document in a row of typed values, unless it is refused. `raw` is the row as it was written."""
+        identifier, text = None if columns.id is None else values[columns.id], values[columns.text]
+        if isinstance(text, list | tuple | dict | np.ndarray):
+            self._refuse("the text is a list or a record, not a string. Join its parts.", path, line, as_text(text))
+            return
+        document = (
+            as_text(identifier) or f"{name}:{line}",
+            as_text(text),
+            *(as_text(values[at]) for at in columns.kept),
+        )
+        yield from self._checked(document, path, line, raw)
 
     def _starts_table(self, lines: list[str]) -> bool:
         """Excel saves a table as .txt too. It takes a header to tell that from plain text."""
@@ -137,7 +152,6 @@ class RecordReader:
 
     def _jsonl(self, lines: Iterator[str], path: Path, name: str) -> Iterator[Record]:
         keys: list[str] | None = None
-        columns: list[int | None] = []
         for number, line in enumerate(lines, 1):
             if not line.strip():
                 continue
@@ -156,10 +170,8 @@ class RecordReader:
                 self._refuse(error.message, path, number, line)
                 continue
             values = list(record.values())
-            identifier, text, *kept = (None if column is None else values[column] for column in columns)
-            if isinstance(text, str):
-                document = (as_text(identifier) or f"{name}:{number}", text, *map(as_text, kept))
-                yield from self._checked(document, path, number, line)
+            if isinstance(values[columns.text], str):
+                yield from self.record(values, columns, path, name, number, line)
             else:
                 self._refuse("the text is not a string. Put it in double quotes.", path, number, line)
 
@@ -171,10 +183,13 @@ class RecordReader:
                 file = pq.ParquetFile(stream)
                 header = file.schema_arrow.names
                 columns = self.chooser.columns(header, path)
-                used = sorted({column for column in columns if column is not None})
-                columns = [None if column is None else used.index(column) for column in columns]
+                used = sorted({columns.text, *columns.kept, columns.text if columns.id is None else columns.id})
                 batches = file.iter_batches(1024, columns=[header[column] for column in used])
-                rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
+                rows = (
+                    dict(zip(used, row, strict=True))
+                    for batch in batches
+                    for row in zip(*batch.to_pydict().values(), strict=True)
+                )
                 for number, row in enumerate(rows, 1):
                     yield from self.record(row, columns, path, name, number)
             except (pa.ArrowException, OSError, ValueError, IndexError, OverflowError) as error:
