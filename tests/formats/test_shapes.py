@@ -1,6 +1,7 @@
 """Labelled files in the shapes of other corpora, tools and language models."""
 
 import json
+import re
 from pathlib import Path
 
 import pyarrow as pa
@@ -223,3 +224,29 @@ def test_any_entities_come_back_from_conll(labelled_texts, data):
     write("g.json", [{"text": "松", "entities": []}, *data.draw(labelled_texts)])
     weaklabel.export("g.json", "g.conll")
     assert visible(found("g.conll")) == visible(found("g.json"))
+
+
+@pytest.mark.parametrize(
+    "content", ["Pine B-PLANT B-TREE\ngrows O O\n", '{"tokens": ["Pine", "grows"], "ner_tags": [1, 0]}']
+)
+def test_evaluate_advises_a_command_that_works(cli, content):
+    advice = cli("evaluate", write("g.txt", content), "--predictions", "g.txt", fails=True).err
+    before, command, after = re.split(r"`weaklabel (.*?)`", " ".join(advice.split()))
+    assert "--" not in before + after
+    cli(*command.replace("FILE", "g.txt").split())
+    assert [name for name, _ in found("labels.jsonl")[0][1]] == ["Pine"]
+
+
+def test_a_full_stop_after_a_type_makes_no_other_type(cli):
+    record = {"text": "油松高", "entities": [{"name": "油松", "type": "PLANT."}]}
+    assert found(write("g.json", json.dumps(record))) == [("油松高", [("油松", "PLANT")])]
+
+
+@pytest.mark.parametrize(
+    ("content", "is_cut"),
+    [("油 B-PLANT\n\n松 I-PLANT\n高 O\n", True), ("油 I-PLANT\n\n松 I-PLANT\n高 O\n", False)],
+    ids=["BIO", "IOB1"],
+)
+def test_a_blank_line_inside_an_entity_is_reported(cli, content, is_cut):
+    said = cli("import", write("g.conll", content), "--complete").err
+    assert ("a blank line cuts" in said and "line 3" in said) == is_cut

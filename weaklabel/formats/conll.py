@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from typing import TextIO
 
 from weaklabel.document import Document
@@ -34,10 +34,17 @@ def read_conll(lines: Iterable[str], source: LabelledSource) -> Iterator[Documen
     in_words = any(len(word) > 1 for word in words) and is_spaced_text(" ".join(words))
     if any(" -X- _ " in line for line in body[:10]):
         _refuse_unsplit_chinese(words, [tokens[line] for line in body], source)
+    # In the old scheme IOB1, an entity starts with I unless it touches another.
+    all_tags = (token[1] for token in chain([_BREAK], map(tokens.get, body)) if token)
+    starts_with_b = any(tag[0] == "B" and tag[1] != before[1] for before, tag in pairwise(all_tags))
+    last = _BREAK[1]
     for blank, block in groupby(rows, key=lambda row: row[1] is _BREAK):
         if not blank:
             numbers, sentence = zip(*block, strict=True)
             texts, tags = zip(*sentence, strict=True)
+            if starts_with_b and tags[0][1] == last[1] and last[0] in "BIM" and tags[0][0] in "IMEL":
+                source.note("entities that a blank line cuts, read as two", f"line {numbers[0]}")
+            last = tags[-1]
             yield joined_document(f"{source.path.name}:{numbers[0]}", texts, tags, in_words)
 
 

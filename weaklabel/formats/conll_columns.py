@@ -16,6 +16,9 @@ _COMMENT = re.compile(r'"?-DOCSTART-|# .*=')
 _QUOTED = '"(?:[^"]|"")*+"'
 _SEPARATORS = ",;|，"
 _SAMPLE_LINES = 200
+# What a column may hold, from the least to the most likely to be the tags of entities: no tags, only 0, only O or tags
+# of phrases, B and I with no type, or B-TYPE.
+_NO_TAGS, _ZEROS, _OTHER_TAGS, _BARE, _TYPED = range(5)
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ def find_columns(header: str, lines: Iterable[str], chosen: str | None, numbered
             raise UserError(f"there is no column {chosen!r}. --tag-column takes a heading, or 1 to {width}.")
     else:
         tag = width - 1 if numbered_tags or not columns else _tag_column(columns, first, named=token is not None)
-    return Columns(split, width, first + (tag == first), tag, bool(chosen))
+    return Columns(split, width, first + 1 if tag == first else first, tag, bool(chosen))
 
 
 def _tag_column(columns: list[list[str]], token: int, named: bool) -> int:
@@ -108,9 +111,6 @@ def _tag_column(columns: list[list[str]], token: int, named: bool) -> int:
         numbers = " and ".join(str(at + 1) for at in best)
         raise UserError(choose_column(f"columns {numbers} each hold tags.", str(best[0] + 1)))
     return best[-1]
-
-
-_NO_TAGS, _ZEROS, _OTHER_TAGS, _BARE, _TYPED = range(5)
 
 
 def _rank(column: list[str]) -> int:

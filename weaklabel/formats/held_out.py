@@ -57,10 +57,8 @@ def without(batches: Iterable[pa.RecordBatch], keys: Set[str]) -> Iterator[pa.Re
                 rows.append((row, number, offset))
                 number, offset = number + 1, offset + len(text)
         taken, numbers, offsets = map(integers, np.array(rows, np.int64).reshape(-1, 3).T)
-        kept = dict(zip(SCHEMA.names, batch.take(taken).columns, strict=True)) | {
-            "sentence": numbers,
-            "offset": offsets,
-        }
+        kept = dict(zip(SCHEMA.names, batch.take(taken).columns, strict=True))
+        kept.update(sentence=numbers, offset=offsets)
         if rows:
             yield pa.RecordBatch.from_arrays(list(kept.values()), schema=SCHEMA)
 

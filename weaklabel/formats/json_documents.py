@@ -13,7 +13,7 @@ from weaklabel.formats.doccano import from_utf16
 from weaklabel.formats.listed_names import locate_names
 from weaklabel.formats.reading import WORDS, LabelledSource, choose_column
 from weaklabel.formats.tags import Tag, are_tags, entity_type, joined_document, named_tag, tagged_document
-from weaklabel.lexicon.types import is_bundled_type
+from weaklabel.lexicon.types import bundled_type
 
 SHAPE = '{"text": "…", "entities": [{"start": 0, "end": 2, "label": "PEST"}]}'
 
@@ -148,8 +148,8 @@ def _keyed_items(text: str, key: str, value: Any) -> Iterator[Entity | tuple[str
 
 def _name_and_type(text: str, first: str, second: str) -> tuple[str, str]:
     """They come in either order. The type is the one that we know as a type, or else the one that the text lacks."""
-    if is_bundled_type(first) != is_bundled_type(second):
-        return (second, first) if is_bundled_type(first) else (first, second)
+    if bool(bundled_type(first)) != bool(bundled_type(second)):
+        return (second, first) if bundled_type(first) else (first, second)
     return (second, first) if not second or (second in text and first not in text) else (first, second)
 
 

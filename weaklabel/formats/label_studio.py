@@ -54,16 +54,12 @@ class TaskReader:
         # A taxonomy on a span that has labels is only an attribute of it.
         labelled = {(value["start"], value["end"]) for _, value in results if "start" in value and value.get("labels")}
         for kind, value in results:
-            labels = value.get("labels")
-            if (
-                "start" in value
-                and kind not in ("labels", "taxonomy")
-                and (value["start"], value["end"]) not in labelled
-            ):
-                raise UserError(f"spans of the kind {kind[:40]!r} are not read. {_USE_LABELS}")
-            if "start" in value and not labels and (value["start"], value["end"]) not in labelled:
+            labels = value.get("labels") if "start" in value else None
+            if "start" in value and (value["start"], value["end"]) not in labelled:
+                if kind not in ("labels", "taxonomy"):
+                    raise UserError(f"spans of the kind {kind[:40]!r} are not read. {_USE_LABELS}")
                 labels = [path[-1] for path in value.get("taxonomy", ())]
-            if "start" not in value or not labels:
+            if not labels:
                 self._unread.add(kind)
                 self.source.note(f"Label Studio results left out because they give no span a type ({kind[:40]})")
                 continue

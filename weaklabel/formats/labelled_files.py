@@ -14,11 +14,11 @@ from weaklabel.errors import UserError, damage_errors
 from weaklabel.formats.brat import brat_files, read_brat
 from weaklabel.formats.conll import read_conll
 from weaklabel.formats.json_documents import SHAPE, folded_keys, from_jsonl
-from weaklabel.formats.jsonl import json_records
 from weaklabel.formats.label_studio import TaskReader, is_task
 from weaklabel.formats.pubtator import is_pubtator, read_pubtator
 from weaklabel.formats.reading import LabelledSource
 from weaklabel.formats.sentence_lines import read_sentence_lines, sentence_mark
+from weaklabel.io.json_records import json_records
 from weaklabel.io.outputs import PathLike
 from weaklabel.io.parquet import open_parquet, read_batches
 from weaklabel.io.tables import read_rows

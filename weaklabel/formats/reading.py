@@ -34,9 +34,10 @@ class LabelledSource:
             log.warning("%s: %s: %s%s.", self.path, what, f"{count:,}", example)
 
 
+def conversion(option: str) -> str:
+    """The way out that works whichever command read the file. Only `import` and `export` take the options on tags."""
+    return f"convert the file first: `weaklabel export FILE {option} -o labels.jsonl`. `import` has that option too."
+
+
 def choose_column(problem: str, choice: str) -> str:
-    """A message that ends with the way out. `evaluate`, `coverage` and pipelines take the converted file."""
-    return f"{problem} Choose one with --tag-column, as in `weaklabel import FILE --tag-column {choice}`{CONVERT}"
-
-
-CONVERT = ". For other commands, convert the file first: `weaklabel export` takes the same option."
+    return f"{problem} To choose one, {conversion(f'--tag-column {choice}')}"

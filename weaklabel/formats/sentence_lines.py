@@ -68,14 +68,9 @@ def _cells(line: str, mark: str) -> list[str]:
         fields = [field.rpartition(_INLINE) for field in line.split()]
         return [" ".join(field[at] for field in fields) for at in (0, 2) if fields]
     cells = line.split(mark) if len(mark) > 1 else split_cells(line, mark)
-    if (
-        mark in ",;"
-        and len(cells) > 2
-        and '"' not in line
-        and not cells[0].isdecimal()
-        and not are_tags(_items(cells[-2]))
-    ):
-        cells = list(line.rstrip(mark).rpartition(mark)[::2])  # The sentence holds the mark, and is not quoted.
+    may_be_cut = mark in ",;" and len(cells) > 2 and '"' not in line  # A sentence that holds the mark, unquoted.
+    if may_be_cut and not cells[0].isdecimal() and not are_tags(_items(cells[-2])):
+        cells = line.rstrip(mark).rsplit(mark, 1)
     return [cell.strip() for cell in cells if cell.strip()]
 
 

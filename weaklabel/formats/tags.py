@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from weaklabel.document import Document, Entity
 from weaklabel.errors import UserError
-from weaklabel.formats.reading import CONVERT, WORDS
+from weaklabel.formats.reading import WORDS, conversion
 from weaklabel.formats.tokenizing import is_spaced_text
 from weaklabel.lexicon.types import BLOCKED, type_name
 from weaklabel.text.characters import to_codes
@@ -27,7 +27,7 @@ def parse_tag(tag: str) -> Tag:
         if tag.isdecimal():
             raise UserError(
                 f"the tags are numbers, such as {tag[:40]}, and the file does not name them. "
-                f"List their names in order, as in `weaklabel import FILE --tag-names O,B-PEST,I-PEST`{CONVERT}"
+                f"To list their names in order, {conversion('--tag-names O,B-PEST,I-PEST')}"
             )
         raise UserError(f"{tag[:40]!r} is not a tag. Write O, or B-TYPE, I-, M-, E- or S-.")
     letter = match["letter"] or match["last"]
@@ -88,11 +88,14 @@ def _gaps(words: Sequence[str], in_words: bool) -> list[bool]:
     if not words or not (has_words or (in_words and not is_unspaced(to_codes("".join(words))).any())):
         return [False] * len(words)
     if not is_spaced_text(" ".join(words)):  # Chinese words, with perhaps a Latin name among them.
-        return [
-            False,
-            *(len(a + b) > 2 and (a[-1:] + b[:1]).isascii() and (a[-1:] + b[:1]).isalpha() for a, b in pairwise(words)),
-        ]
+        return [False, *starmap(_are_latin_words, pairwise(words))]
     if any(map(str.isspace, words)):  # The spaces are tokens themselves.
         return [False] * len(words)
     unspaced = is_unspaced(to_codes("".join(word[:1] or " " for word in words)))
     return [False, *(~(unspaced[1:] & unspaced[:-1])).tolist()]
+
+
+def _are_latin_words(first: str, second: str) -> bool:
+    """Two single letters are more likely one word, tagged letter by letter."""
+    meeting = first[-1:] + second[:1]
+    return len(first + second) > 2 and meeting.isascii() and meeting.isalpha()

@@ -18,6 +18,8 @@ _SAMPLE_WIDTH = 2000
 _SEPARATORS = ("\t", ",", ";", "，", "；", "|")
 _NO_SEPARATOR = "\n"
 _DECLARATION = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
+_CODE_FENCE = re.compile(r"\s*```\w*\s*")
+_MARKDOWN_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*")
 _QUOTED_BODY = re.compile(r'[^"]*+(?:""[^"]*+)*+')
 # Marks inside quotes, brackets and chemical names (2,4-D; N,N-二甲基) are no sign of a separator.
 _INSIDE_A_CELL = re.compile(
@@ -42,11 +44,16 @@ def split_table(lines: Iterable[str], suffix: str, is_heading: Callable[[str], b
     """The line number and cells of each line that is not empty. A header, if any, settles the separator."""
     lines = iter(lines)
     head = list(islice(lines, _SAMPLE_LINES))
+    if head and _CODE_FENCE.fullmatch(head[0]):  # A table copied from a chat has ``` above and below it.
+        lines = ("" if _CODE_FENCE.fullmatch(line) else line for line in chain(head, lines))
+        head = list(islice(lines, _SAMPLE_LINES))
     if head and (declared := _DECLARATION.fullmatch(head[0])):
         separator, head[0] = declared[1], ""
     else:
         sample = [line[:_SAMPLE_WIDTH] for line in head if line.strip(" \t,;")]
         separator = (is_heading and _header_separator(sample, is_heading)) or _usual_separator(sample, suffix)
+    if separator == "|":
+        head = ["" if _MARKDOWN_RULE.fullmatch(line[:_SAMPLE_WIDTH]) else line for line in head]
     return Table("", _parse(chain(head, lines), separator), separator)
 
 

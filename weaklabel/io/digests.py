@@ -1,14 +1,14 @@
 """Hashes of what files hold, so that work is redone exactly when its input has changed."""
 
 import hashlib
+import os
 from pathlib import Path
 
 from weaklabel.io.folders import list_folder
-from weaklabel.io.outputs import PathLike
 from weaklabel.io.text_files import open_bytes
 
 
-def digest(place: PathLike) -> str:
+def digest(place: str | os.PathLike[str]) -> str:
     """The SHA-256 of a file, or one over the names and contents of a folder's files."""
     path = Path(place)
     if path.is_dir():

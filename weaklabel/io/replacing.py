@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from weaklabel.errors import UserError
+from weaklabel.io.digests import digest
 
 # Suffixes that promise a format. Any other, such as .out or none, suits every kind of output.
 _FORMAT_SUFFIXES = {
@@ -51,22 +52,22 @@ class OutputKind:
         """Why `path` must not be replaced, if so. `new` is the file that would replace it, once that is written."""
         if not path.is_file() or not path.stat().st_size:
             return None
-        records, digest = _records(path), _sha256(path)
-        if (digest, self.name) in records or _passes(self.nothing_to_lose, path):
+        records, current = _records(path), digest(path.absolute())
+        if (current, self.name) in records or _passes(self.nothing_to_lose, path):
             return None
-        if other := next((name for known, name in records if known == digest), None):
+        if other := next((name for known, name in records if known == current), None):
             return f"this file holds {other}, not {self.name}, {_WAY_OUT}"
         if records and records[-1][1] == self.name:
             return f"this file has been changed since weaklabel wrote it, {_WAY_OUT}"
         if self.recognises is None:
-            is_ours = new is None or _sha256(new) == digest
+            is_ours = new is None or digest(new) == current
         else:
             is_ours = not records and _passes(self.recognises, path)
         return None if is_ours else f"this file exists and does not hold {self.name} that weaklabel wrote, {_WAY_OUT}"
 
     def record(self, path: Path, new: Path) -> None:
         """Note that `new` is about to become `path`. Earlier records stay true if the run is stopped before that."""
-        entry, file = (_sha256(new), self.name), _record_file(path)
+        entry, file = (digest(new), self.name), _record_file(path)
         with suppress(OSError):  # Without a cache folder, `recognises` decides the next time.
             if _records(path)[-1:] != [entry]:
                 file.parent.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -90,11 +91,6 @@ def _records(path: Path) -> list[tuple[str, str]]:
         return [line.partition(" ")[::2] for line in _record_file(path).read_text("utf-8").splitlines()]
     except (OSError, ValueError):
         return []
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _passes(test: FileTest | None, path: Path) -> bool:

@@ -21,7 +21,7 @@ _WESTERN = "cp1252"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", _WESTERN)
 _CHUNK_BYTES = 1 << 18
 _SAMPLE_BYTES = 1 << 16
-_TELLING_BYTE = re.compile(rb"[\x00\x80-\xff]")
+_NOT_ASCII = re.compile(rb"[\x00\x80-\xff]")
 _CHINESE_WORD = re.compile(rb"[\x80-\xff]{4}")  # Western text has such bytes only one or two at a time.
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1", b"%PDF-")
 
@@ -66,7 +66,7 @@ def read_line_blocks(path: Path | str, encoding: str | None = None, *, lenient: 
             count += len(lines)
             yield lines
     if length:
-        unfinished = ["".join(unfinished)]
+        unfinished = ["".join(unfinished)]  # Frees the pieces before the caller works on the line.
         yield unfinished
 
 
@@ -111,10 +111,10 @@ def _decode(path: Path | str, encoding: str | None, lenient: bool) -> Iterator[s
     line, at_start = 1, True
     for chunk in chain(chunks, [b""]):
         # ASCII reads the same in every candidate, so the choice waits for the first byte that tells them apart.
-        if decoder is None and (telling := _TELLING_BYTE.search(chunk)):
+        if decoder is None and (found := _NOT_ASCII.search(chunk)):
             chunk += next(chunks, b"")
             # An even offset, for the sake of UTF-16.
-            encoding = _detect(chunk[telling.start() // 2 * 2 :], encoding, path)
+            encoding = _detect(chunk[found.start() // 2 * 2 :], encoding, path)
             decoder = _decoder(encoding, errors)
         try:
             text = decoder.decode(chunk, not chunk) if decoder else chunk.decode("ascii")

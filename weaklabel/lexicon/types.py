@@ -23,24 +23,19 @@ def type_name(raw: str) -> str:
     return _everyday_names().get(name, name)
 
 
-def is_bundled_type(raw: str) -> bool:
-    """Tell whether `raw` names one of the types in the table of everyday names."""
-    return bundled_type(raw) is not None
-
-
 def bundled_type(raw: str) -> str | None:
     """The type that `raw` names, if it is in the table of everyday names."""
     return _everyday_names().get(folded_type(raw))
 
 
 def folded_type(raw: str) -> str:
-    """`raw` spelled as types are, whether or not it can be one. Empty if it is too long."""
+    """`raw` spelled as types are, with no end mark, whether or not it can be one. Empty if it is too long."""
     if len(raw) > MAX_TERM_LENGTH:
         return ""
     if raw.isalpha():  # Most are, and hold nothing invisible.
         return unicodedata.normalize("NFKC", raw).upper()
     visible = "".join(character for character in raw if unicodedata.category(character) not in ("Cf", "Cs"))
-    return "_".join(unicodedata.normalize("NFKC", visible).upper().split())
+    return "_".join(unicodedata.normalize("NFKC", visible).upper().split()).rstrip(".。;")
 
 
 @cache

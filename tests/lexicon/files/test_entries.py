@@ -75,10 +75,7 @@ def test_a_row_can_be_rejected(entries):
 
 @pytest.mark.parametrize(
     ("text", "warning"),
-    [
-        ("天牛\n褐飞虱（褐稻虱）\n", "line 2: '褐飞虱（褐稻虱）'"),
-        ("我的资料\n蚜虫\tPEST\n", "line 1: '我的资料' has no type"),
-    ],
+    [("天牛\n褐飞虱（褐稻虱）\n", "line 2: '褐飞虱（褐稻虱）'"), ("油松\n蚜虫\tPEST\n", "line 1: '油松' has no type")],
 )
 def test_doubtful_rows_are_pointed_out(entries, caplog, text, warning):
     entries(text)

@@ -54,8 +54,14 @@ def read(text, spec="PEST=d.txt"):
         "褐飞虱 PEST\n二化螟 PEST\n蚜虫 PEST\n",
         "名称,类型,标准名,别名\n褐飞虱,害虫,/,无\n二化螟,同上,N/A,-\n—,,,\n蚜虫,/,—,NA\n",
         "表1 常见害虫\n褐飞虱\n二化螟\n蚜虫\n",
+        "2021 survey report\n\n褐飞虱\tPEST\n二化螟\tPEST\n蚜虫\tPEST\n",
+        "我的资料\n褐飞虱\tPEST\n二化螟\tPEST\n蚜虫\tPEST\n",
+        "```csv\n名称,类型\n褐飞虱,害虫。\n二化螟,害虫\n蚜虫,害虫\n```\n",
+        "| 名称 | 类型 |\n| :--- | :---: |\n| 褐飞虱 | 害虫 |\n| 二化螟 | 害虫 |\n| 蚜虫 | 害虫 |\n",
+        "名称,数量\n褐飞虱,3\n二化螟,1\n蚜虫,4\n合计,8\n",
+        "序号,名称,数量\n1,褐飞虱,3\n2,二化螟,1\n3,蚜虫,4\nTotal:,,8\n",
     ],
-    ids=range(20),
+    ids=range(26),
 )
 def test_one_list_in_many_shapes(text):
     assert read(text) == PESTS
@@ -83,6 +89,55 @@ def test_type_first_with_any_type_names():
     found = read("Survey\nChemical\taspirin\nGene\tp53\nChemical\t1,2-DMH\n", "d.txt")
     assert found == [("aspirin", "CHEMICAL", ""), ("p53", "GENE", ""), ("1,2-DMH", "CHEMICAL", "")]
     assert read("Apple\tORG\nApple\tFOOD\n", "d.txt") == [("Apple", "ORG", ""), ("Apple", "FOOD", "")]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("aspirin", "Chemical"), ("p53", "Gene")],
+        [("张三", "PER"), ("IBM", "ORG")],
+        [("张三", "人名"), ("北京", "地名")],
+        [("aspirin", "drug")],
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_usual_type_names_show_their_column(rows, order, caplog):
+    found = read("".join("\t".join(row[::order]) + "\n" for row in rows), "d.txt")
+    assert found == [(term, kind.upper(), "") for term, kind in rows]
+    assert "if that is wrong" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "message"),
+    [
+        ("Tool\thammer\nMetal\tiron\n", ("Tool", "HAMMER", ""), "type, so 'hammer' is that of 'Tool'"),
+        ("蚜虫\tPEST\t已核对\n油松\tPLANT\n", ("蚜虫", "PEST", "已核对"), "canonical name, so '已核对'"),
+        ("腻虫\tPEST\t蚜虫\n蚜虫\tPEST\n", ("腻虫", "PEST", "蚜虫"), None),
+        ("drug\tCHEM\ngene\tBIO\n", ("drug", "CHEM", ""), None),
+        ("油松\tPLANT\ntotal\tPEST\n", ("油松", "PLANT", ""), None),
+    ],
+)
+def test_a_role_that_only_its_position_gives_a_column_is_reported(text, first, message, caplog):
+    found = read(text, "d.txt")
+    assert (found[0], len(found)) == (first, 2)
+    assert message in caplog.text if message else not caplog.text
+
+
+@pytest.mark.parametrize("name", ["Read me", "填写说明"])
+def test_a_sheet_of_notes_beside_a_list_with_no_header(name, caplog):
+    book = openpyxl.Workbook()
+    for term, _, _ in PESTS:
+        book.active.append([term])
+    book.create_sheet(name, 0).append(["Exported last spring"])
+    book.save("pests.xlsx")
+    assert entries("pests.xlsx") == PESTS
+    assert f"sheet {name!r}" in caplog.text
+
+
+@pytest.mark.parametrize("count", ["1200", "1,200", "1.200", "1 200", "1\xa0200", "1200.0"])
+def test_a_count_with_separated_thousands_is_not_rare(count):
+    Path("pests.tsv").write_text(f"名称\t词频\n蚜虫\t{count}\n二化螟\t0.500\n", "utf-8")
+    assert [term.term for term in weaklabel.build_dictionary("pests.tsv", min_count=100).terms] == ["蚜虫"]
 
 
 @pytest.mark.parametrize(

@@ -67,9 +67,8 @@ def _by_column(sheet: Sheet, context: ListContext) -> list[Entry]:
     joined, used = "".join(terms), set(raw_types)
     if not all(terms) or max(map(len, terms)) > MAX_TERM_LENGTH or "\n" in joined or "\t" in joined:
         return []
-    if not DITTO.isdisjoint(map(str.strip, used.union(canonicals))) or (
-        len(used) > 1 and not all(map(str.strip, used))
-    ):
+    lacks_some_types = len(used) > 1 and not all(map(str.strip, used))
+    if lacks_some_types or not DITTO.isdisjoint(map(str.strip, used.union(canonicals))):
         return []
     try:
         types = {raw: row_type(raw, context.forced_type, sheet.default_type) for raw in used}
@@ -78,6 +77,7 @@ def _by_column(sheet: Sheet, context: ListContext) -> list[Entry]:
     names = [cell and canonical_name(cell, "") for cell in canonicals] if any(canonicals) else canonicals
     terms = list(map(unguard_cell, terms)) if "'" in joined and not sheet.exact else terms
     rows = zip(terms, map(types.get, raw_types), names, map(itemgetter(0), sheet.rows), strict=True)
+    # Makes each `Entry` without a call into Python.
     return list(map(tuple.__new__, repeat(Entry), rows))  # type: ignore[arg-type, unused-ignore]
 
 

@@ -6,9 +6,9 @@ from operator import itemgetter
 
 from weaklabel.errors import UserError
 from weaklabel.io.delimited import Row
-from weaklabel.io.tables import TITLE_ROWS, filled_cells, quoted, report_titles
+from weaklabel.io.tables import TITLE_ROWS, filled_cells, heading_pattern, quoted, report_titles
 from weaklabel.lexicon.files.headed import chosen_column
-from weaklabel.lexicon.files.layout import ListContext, Sheet, cell_at
+from weaklabel.lexicon.files.layout import DEFAULT_COLUMNS, ListContext, Sheet, cell_at
 from weaklabel.lexicon.files.plain_lists import names_on_one_line, plain_sheets
 from weaklabel.lexicon.files.raw_names import NO_VALUE, has_chinese
 from weaklabel.lexicon.types import BLOCKED, bundled_type, folded_type
@@ -19,6 +19,7 @@ _COLUMNS = 50
 # With more values than this, most of them used once, a column does not hold types.
 _MANY_TYPES = 20
 _NUMBER = re.compile(r"[-+(（]?[0-9][0-9.,]*[%)）、]?")
+_USUAL_TYPE = heading_pattern("word_list", "usual_type")
 _ADD_HEADER = "Add a header that names the columns (term, type, canonical, aliases)"
 
 
@@ -44,6 +45,7 @@ class _Column:
         known = sum(bool(types[cell] or (forced_type and folded_type(cell) == forced_type)) for cell in cells)
         self.is_known_types = bool(cells) and (2 * known >= len(cells) or BLOCKED in types.values())
         self.is_capitals = bool(cells) and all(types[cell] or (cell.isascii() and cell.isupper()) for cell in values)
+        self.is_usual_types = 2 * sum(bool(types[cell] or _USUAL_TYPE.fullmatch(cell)) for cell in cells) > len(cells)
 
     @property
     def names_types(self) -> bool:
@@ -65,6 +67,7 @@ def headerless_sheets(rows: list[Row], separator: str, context: ListContext) -> 
     width = min(max(map(len, map(itemgetter(1), rows))), _COLUMNS)
     if width == 1 and len(rows) > 1 and context.column is None:
         return plain_sheets(rows, context)
+    # Empty columns past the last one spare every rule below a check of the width.
     columns = [_Column(rows if at < width else [], at, context.forced_type) for at in range(width + 3)]
     if context.column is not None:
         return [_sheet(rows, columns, {"term": chosen_column(rows[0][1], width, context)}, context)]
@@ -112,14 +115,19 @@ def _first_column(columns: list[_Column], context: ListContext) -> int:
     if context.raw:
         return next((at for at, column in enumerate(columns) if column.cells and not column.is_numbers), start)
     if following.is_types:
-        return start + (counts_up and bool(columns[start + 2].cells))
-    return start + (not following.is_numbers and (counts_up or bool(context.known_type)))
+        is_row_numbers = counts_up and bool(columns[start + 2].cells)
+    else:
+        is_row_numbers = not following.is_numbers and (counts_up or bool(context.known_type))
+    return start + 1 if is_row_numbers else start
 
 
 def _is_type_first(first: _Column, second: _Column) -> bool:
     if not first.cells or second.is_known_types or second.is_numbers or second.size < 0.9 * first.size:
         return False
     if first.is_known_types:
+        return first.distinct <= second.distinct
+    is_typed_in_capitals = second.is_capitals and not first.is_capitals  # As in `drug, CHEM`.
+    if first.is_usual_types and not second.is_usual_types and not is_typed_in_capitals:
         return first.distinct <= second.distinct
     # A list has more terms than types, but one term may be listed under a few types.
     return first.distinct < second.distinct and not first.is_varied and not (second.is_capitals and second.distinct < 5)
@@ -142,7 +150,8 @@ def _sheet(rows: list[Row], columns: list[_Column], roles: dict[str, int], conte
             context.path,
             rows[0][0],
         )
-    width = len(columns) if context.raw else term + 3 - (roles.get("type", term) < term)
+    first = min(roles.values())
+    width = len(columns) if context.raw else first + len(DEFAULT_COLUMNS)
     # Where the file has a type of its own, values that only may be types go unused.
     overruled = [at for at in [roles.get("type")] if at and context.forced_type and not columns[at].names_types]
     for at, column in enumerate(columns[:width]):
@@ -153,7 +162,26 @@ def _sheet(rows: list[Row], columns: list[_Column], roles: dict[str, int], conte
             log.warning(message, context.path, term + 1, at + 1, example[:30], advice)
         elif at == roles.get("count") and not context.raw:
             log.info("%s: column %d is taken for counts, which are not used.", context.path, at + 1)
-    return Sheet(rows, roles, context.default_type, width)
+    sheet = Sheet(rows, roles, context.default_type, width)
+    _report_doubtful_roles(sheet, columns, context)
+    return sheet
+
+
+def _report_doubtful_roles(sheet: Sheet, columns: list[_Column], context: ListContext) -> None:
+    """Say how a column is read if only its position, and nothing in its cells, gives it that role."""
+    term, types, canonical = (sheet.columns.get(role, -1) for role in ("term", "type", "canonical"))
+    doubts = []
+    if types > term and not context.forced_type and not (columns[types].is_types or columns[types].is_usual_types):
+        doubts.append((types, "type"))
+    if canonical > term and (names := set(columns[canonical].cells)):
+        # A canonical name is usually a term of the list too, and a remark is not.
+        doubts += (
+            [] if any(cell_at(cells, term) in names for _, cells in sheet.rows) else [(canonical, "canonical name")]
+        )
+    for at, role in doubts:
+        if cells := next((cells for _, cells in sheet.rows if cell_at(cells, at)), None):
+            message = "%s: column %d is read as the %s, so %r is that of %r. %s if that is wrong."
+            log.info(message, context.path, at + 1, role, cells[at][:30], cells[term][:30], _ADD_HEADER)
 
 
 def _holds_types(column: _Column, context: ListContext) -> bool:

@@ -1,5 +1,6 @@
 """The rows of a raw word list, whatever its columns."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from weaklabel.lexicon.files.layout import ListContext, Sheet
 from weaklabel.lexicon.files.raw_names import DITTO, parse_cell, split_names
 from weaklabel.lexicon.types import REJECTED
 from weaklabel.limits import MAX_NAMES_CELL_LENGTH
+
+# 1.200 and 1 200, as spreadsheets write 1,200 in other locales.
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[.\s][0-9]{3})+")
 
 
 class RawRow(NamedTuple):
@@ -53,7 +57,7 @@ def _names(values: dict[str, str], exact: bool) -> tuple[list[str], int | None, 
     names, frequency = ([cell], None) if exact else parse_cell(cell)
     if count := values.get("count"):
         with suppress(ValueError, OverflowError):  # A row with no readable count is never rare.
-            frequency = int(float(count.replace(",", "")))
+            frequency = int(re.sub(r"\D", "", count) if _GROUPED.fullmatch(count) else float(count.replace(",", "")))
     if not names:
         return [cell], None, "no name"
     return names + (split_names(aliases) if aliases else []), frequency, ""

@@ -1,8 +1,9 @@
 """A word list's file, cut into sheets: without its titles and comments, and with a role for each column."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from weaklabel.errors import UserError
@@ -13,6 +14,7 @@ from weaklabel.io.tables import (
     filled_cells,
     heading_key,
     heading_pattern,
+    is_filled,
     quoted,
     read_tables,
     report_titles,
@@ -29,7 +31,9 @@ from weaklabel.lexicon.types import bundled_type
 from weaklabel.limits import MAX_TERM_LENGTH
 from weaklabel.progress import log
 
-_UNNAMED_SHEET, _TITLE, _CAPTION = (heading_pattern("word_list", key) for key in ("unnamed_sheet", "title", "caption"))
+_UNNAMED_SHEET, _NOTES_SHEET = (heading_pattern("word_list", key) for key in ("unnamed_sheet", "notes_sheet"))
+_TITLE, _CAPTION, _TOTAL = (heading_pattern("word_list", key) for key in ("title", "caption", "total"))
+_NUMBER = re.compile(r"[0-9][0-9.,\s]*%?")
 _HEADER_WORDS = {form for word in HEADINGS["later_header"]["words"] for form in (word, word.title(), word.upper())}
 
 # A header, or None, and the rows below it.
@@ -44,15 +48,18 @@ def read_sheets(context: ListContext, encoding: str | None = None) -> list[Sheet
     if file_format(path) == ".parquet":
         raise UserError("a word list cannot be a Parquet file. Save it as .tsv, .csv or .xlsx.", path)
 
-    def knows(cell: str) -> bool:
+    def is_known_heading(cell: str) -> bool:
         column = context.column or ""
         return is_heading(cell) or (not column.isdecimal() and heading_key(cell) == heading_key(column) != "")
 
     tables = [
-        (table, parts) for table in read_tables(path, encoding, knows) if (parts := _parts(table.rows, knows, path))
+        (table, parts)
+        for table in read_tables(path, encoding, is_known_heading)
+        if (parts := _parts(table.rows, is_known_heading, path))
     ]
-    if any(header for _, parts in tables for header, _ in parts):
-        tables = [(table, parts) for table, parts in tables if _is_list(table.sheet, parts, path)]
+    if len(tables) > 1:
+        has_headers = any(header for _, parts in tables for header, _ in parts)
+        tables = [(table, parts) for table, parts in tables if _is_list(table.sheet, parts, has_headers, path)]
     stem = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
     sheets = []
     for table, parts in tables:
@@ -66,43 +73,44 @@ def read_sheets(context: ListContext, encoding: str | None = None) -> list[Sheet
     return sheets
 
 
-def _is_list(name: str, parts: list[_Part], path: Path) -> bool:
-    """Among sheets with headers, one without holds notes, unless it is named for a type."""
-    if bundled_type(name) or any(header for header, _ in parts):
+def _is_list(name: str, parts: list[_Part], has_headers: bool, path: Path) -> bool:
+    """Of several sheets, one with no header holds notes if its name says so, or if others have headers."""
+    if bundled_type(name) or any(header for header, _ in parts) or not (has_headers or _NOTES_SHEET.fullmatch(name)):
         return True
-    log.warning("%s: sheet %r has no header, unlike the others, and was not read.", path, name)
+    log.warning("%s: sheet %r has no header, and was taken for notes. To read it, add the heading term.", path, name)
     return False
 
 
-def _parts(table: Iterator[Row], knows: Callable[[str], bool], path: Path) -> list[_Part]:
+def _parts(table: Iterator[Row], is_known_heading: Callable[[str], bool], path: Path) -> list[_Part]:
     """Cut a table at each header. Lists that were joined into one file have several, or terms above the first."""
-    above, header_row, below = split_header(table, knows)
-    above, rows = _uncommented(iter(above)), _uncommented(below)
+    above, header_row, below = split_header(table, is_known_heading)
+    above, rows = _uncommented(above), _uncommented(below)
     if header_row:
         header: list[str] | None = header_row[1]
-        parts = _parts_above(above, header_row[1], knows, path)
+        parts = _parts_above(above, header_row[1], is_known_heading, path)
     else:
         parts, (header, rows) = [], _below_titles(rows, path)
+    if len(rows) > 1 and _is_total(rows[-1][1]):
+        line, cells = rows.pop()
+        log.info("%s, line %d: taken for a total, and not read: %s.", path, line, quoted(cells))
     start = 0
-    for position in [
-        at for at, (_, cells) in enumerate(rows) if cells == header or not _HEADER_WORDS.isdisjoint(cells)
-    ]:
-        if rows[position][1] == header or _is_later_header(rows[position][1], header):
-            if rows[position][1] != header:
-                log.info("%s, line %d: taken for a header: %s.", path, rows[position][0], quoted(rows[position][1]))
-            parts.append((header, rows[start:position]))
-            header, start = rows[position][1], position + 1
+    candidates = [at for at, (_, cells) in enumerate(rows) if cells == header or not _HEADER_WORDS.isdisjoint(cells)]
+    for position in candidates:
+        line, cells = rows[position]
+        if cells != header:
+            if not _is_later_header(cells, header):
+                continue
+            log.info("%s, line %d: taken for a header: %s.", path, line, quoted(cells))
+        parts.append((header, rows[start:position]))
+        header, start = cells, position + 1
     parts.append((header, rows[start:] if start else rows))
     # A sheet from `suggest` may have nothing to add, and is a dictionary all the same.
     return [(top, rows) for top, rows in parts if rows or "keep" in _roles(top or [])]
 
 
-def _uncommented(rows: Iterator[Row]) -> list[Row]:
-    return [
-        row
-        for row in rows
-        if (first[0] != "#" if (first := row[1][0].lstrip() if row[1] else "") else any(map(str.strip, row[1])))
-    ]
+def _uncommented(rows: Iterable[Row]) -> list[Row]:
+    """The filled rows that are no comments. Most have a first cell, which settles both questions."""
+    return [row for row in rows if (first[0] != "#" if row[1] and (first := row[1][0].lstrip()) else is_filled(row))]
 
 
 def _roles(cells: list[str]) -> list[str]:
@@ -117,11 +125,13 @@ def _is_later_header(cells: list[str], header: list[str] | None) -> bool:
     return len(roles) > 1 and "term" in roles
 
 
-def _parts_above(rows: list[Row], header: list[str], knows: Callable[[str], bool], path: Path) -> list[_Part]:
+def _parts_above(
+    rows: list[Row], header: list[str], is_known_heading: Callable[[str], bool], path: Path
+) -> list[_Part]:
     """Sort the rows above the header into titles and terms."""
     width = len(filled_cells(header))
 
-    def is_title(cells: list[str]) -> bool:
+    def is_title_row(cells: list[str]) -> bool:
         filled = filled_cells(cells)
         if len(filled) > 1 and any(map(bundled_type, filled)):
             return False
@@ -129,9 +139,9 @@ def _parts_above(rows: list[Row], header: list[str], knows: Callable[[str], bool
             return len(rows) <= TITLE_ROWS or _is_caption(filled[0])
         return width == 1 and (_is_caption(filled[0]) or bool(heading_type(filled[0])))
 
-    count = next((at for at, (_, cells) in enumerate(rows) if not is_title(cells)), len(rows))
+    count = next((at for at, (_, cells) in enumerate(rows) if not is_title_row(cells)), len(rows))
     report_titles(rows[:count], path)
-    parts = _parts(iter(rows[count:]), knows, path) if rows[count:] else []
+    parts = _parts(iter(rows[count:]), is_known_heading, path) if rows[count:] else []
     # Rows of the header's own shape are taken to have its columns.
     return [(top or (header if _fits(part, header) else None), part) for top, part in parts]
 
@@ -152,8 +162,10 @@ def _below_titles(rows: list[Row], path: Path) -> _Part:
     if header:
         count = lone
     else:
-        titles = [_TITLE.fullmatch(cells[0][:MAX_TERM_LENGTH]) for cells in top[: min(lone, len(rows) - 1)]]
-        count = next((at for at, title in enumerate(titles) if not title), len(titles))
+        # Above rows that all have several cells, a row with one needs less to pass for a title.
+        stands_out = 0 < lone < len(top) and all(len(filled_cells(cells)) > 1 for _, cells in rows[lone:])
+        is_title = _is_caption if stands_out else _is_title
+        count = len(list(takewhile(is_title, (cells[0] for cells in top[: min(lone, len(rows) - 1)]))))
     report_titles(rows[:count], path)
     return header, rows[count + bool(header) :] if count or header else rows
 
@@ -161,11 +173,20 @@ def _below_titles(rows: list[Row], path: Path) -> _Part:
 def _names_types(cells: list[str]) -> bool:
     """`host, pest` is a header, and `host, PEST` is a term with its type."""
     types = [heading_type(cell) for cell in cells]
-    return len(set(types) - {None}) > 1 and all(types[:2]) and cells[0].isupper() >= cells[1].isupper()
+    return len(set(types) - {None}) > 1 and all(types[:2]) and (cells[0].isupper() or not cells[1].isupper())
+
+
+def _is_title(text: str) -> bool:
+    return bool(_TITLE.fullmatch(text[:MAX_TERM_LENGTH]))
 
 
 def _is_caption(text: str) -> bool:
-    return bool(_TITLE.fullmatch(text[:MAX_TERM_LENGTH]) or _CAPTION.fullmatch(text[:MAX_TERM_LENGTH]))
+    return _is_title(text) or bool(_CAPTION.fullmatch(text[:MAX_TERM_LENGTH]))
+
+
+def _is_total(cells: list[str]) -> bool:
+    word, *sums = filled_cells(cells)
+    return bool(sums and _TOTAL.fullmatch(heading_key(word)) and all(map(_NUMBER.fullmatch, sums)))
 
 
 def _refuse_uncalculated(sheets: list[Sheet], path: Path) -> None:

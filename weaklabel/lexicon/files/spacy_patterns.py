@@ -1,7 +1,5 @@
 """The patterns of spaCy's entity ruler, as a word list."""
 
-import json
-from collections.abc import Iterator
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -9,7 +7,8 @@ from typing import Any
 
 from weaklabel.errors import UserError
 from weaklabel.io.delimited import Row
-from weaklabel.io.text_files import read_text
+from weaklabel.io.json_records import json_records
+from weaklabel.io.text_files import read_lines
 from weaklabel.lexicon.files.layout import DEFAULT_COLUMNS, Sheet
 from weaklabel.lexicon.files.raw_names import has_chinese
 from weaklabel.progress import log
@@ -25,7 +24,7 @@ def pattern_sheet(path: Path, encoding: str | None) -> Sheet:
     """A row for each string that a pattern stands for. The pattern's `id` is its canonical name."""
     rows: list[Row] = []
     unread = []
-    for line, record in _records(path, encoding):
+    for line, record in json_records(read_lines(path, encoding), path):
         fields = record if isinstance(record, dict) else {}
         label, pattern = fields.get("label"), fields.get("pattern")
         if not (label and isinstance(label, str)) or not isinstance(pattern, str | list):
@@ -37,19 +36,6 @@ def pattern_sheet(path: Path, encoding: str | None) -> Sheet:
         message = "%s, line %d: token patterns that are more than fixed words, not read: %d. Write them as --rules."
         log.warning(message, path, unread[0], len(unread))
     return Sheet(rows, DEFAULT_COLUMNS, "", exact=True)
-
-
-def _records(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
-    """The values of a JSONL file by line, or those of one JSON list by position."""
-    text = read_text(path, encoding)
-    is_list = text.lstrip().startswith("[")
-    for number, line in enumerate([text] if is_list else text.split("\n"), 1):
-        try:
-            value = json.loads(line.lstrip("\ufeff")) if line.strip() else None
-        except (ValueError, RecursionError):
-            raise UserError(f"this is not valid JSON. {_SHAPE}", path, number) from None
-        if value is not None:
-            yield from enumerate(value, 1) if is_list else [(number, value)]
 
 
 def _spellings(tokens: list[Any]) -> list[str]:
