@@ -44,15 +44,13 @@ class Annotator:
 
     def _allow_alternatives(self, allowed: Ints, alternatives: Spans, spans: Spans) -> list[str]:
         """Widen `allowed` to the losing direction's reading too. Returns the values, with the new ones."""
-        firsts, stops = spans.overlapping(alternatives)
         # A rule or a blocked phrase settles the matter.
-        settled = np.append(
-            0, np.cumsum((spans.type_sets == 0) | (spans.sources >= len(self.labeller.dictionary.sources)))
-        )
-        open_ = settled[firsts] == settled[stops]
-        if not open_.any():
+        settles = (spans.type_sets == 0) | (spans.sources >= len(self.labeller.dictionary.sources))
+        unsettled = ~spans[settles].touch(alternatives)
+        if not unsettled.any():
             return self._values
-        alternatives, beaten = alternatives[open_], spans[np.unique(ranges(firsts[open_], stops[open_]))]
+        alternatives = alternatives[unsettled]
+        beaten = spans[np.unique(ranges(*spans.overlapping(alternatives)))]
         other = np.zeros_like(allowed)
         _fill_type_sets(other, alternatives, self.labeller.dictionary.term_type_sets[alternatives.terms])
         positions = np.union1d(ranges(alternatives.starts, alternatives.ends), ranges(beaten.starts, beaten.ends))
@@ -69,4 +67,5 @@ class Annotator:
 
 
 def _fill_type_sets(allowed: Ints, spans: Spans, type_sets: Ints) -> None:
+    """Type set n has the values 2n for B and 2n + 1 for I. Set 0, a blocked phrase, has 1 for O throughout."""
     fill(allowed, spans.starts, spans.ends, np.maximum(2 * type_sets, 1), 2 * type_sets + 1)

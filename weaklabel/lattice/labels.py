@@ -66,7 +66,7 @@ class LabelSet:
 
     def span_tags(self, lengths: Ints, types: Ints) -> Ints:
         """The tags of spans, one span after another."""
-        letters = np.ones(lengths.sum(), np.int64)
+        letters = np.ones(lengths.sum(), np.int64)  # Indices into `prefixes`: B is 0, I is 1 and E is 2.
         ends = np.cumsum(lengths)
         if "E" in self.prefixes:
             letters[ends - 1] = 2

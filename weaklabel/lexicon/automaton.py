@@ -60,6 +60,7 @@ class TermAutomaton:
 
 
 def _pair_hashes(codes: Ints) -> Ints:
+    """A hash of each character with the next. A collision only makes the automaton read a little more."""
     hashes = codes[:-1] * np.int32(40503)
     hashes += codes[1:]
     hashes &= (1 << _PAIR_BITS) - 1

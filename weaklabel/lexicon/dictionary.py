@@ -52,10 +52,8 @@ class Dictionary:
         corrections: int = 0,
     ) -> None:
         """The first `corrections` lists are corrections."""
-        ranked = [
-            (CORRECTION if n < corrections else BUNDLED if words.name.startswith(BUILTIN) else USERS, words)
-            for n, words in enumerate(word_lists)
-        ]
+        ranked = [(CORRECTION, words) for words in word_lists[:corrections]]
+        ranked += [(BUNDLED if words.name.startswith(BUILTIN) else USERS, words) for words in word_lists[corrections:]]
         ranked.sort(key=lambda pair: -pair[0])
         self.word_lists = [words for _, words in ranked]
         self.sources = [words.name for words in self.word_lists]
@@ -71,7 +69,7 @@ class Dictionary:
         """Set 0 marks a blocked phrase, and set i is `types[i - 1]` alone. Sets of several types follow."""
         self._type_set_numbers = {names: number for number, names in enumerate(self.type_sets)}
         self._type_set_numbers[REJECTED,] = _REJECTED_SET
-        self.normalizer, self._literal = normalizer, normalizer.version == 1
+        self.normalizer, self._literal = normalizer, normalizer.matches_literally
 
         rows = self._merge(ranked)
         self._rejected = {identity for identity, row in rows.items() if row.type_set == _REJECTED_SET}
@@ -148,38 +146,37 @@ class Dictionary:
         renamed: dict[str, str] = {}
         """The canonical names that higher lists give, by the names that they give them to."""
         for source, (rank, words) in enumerate(ranked):
-            terms, given = self.normalizer.strings(words.terms, keep_case=True), {}
+            terms, is_bundled = self.normalizer.strings(words.terms, keep_case=True), rank == BUNDLED
+            given: dict[str, str] = {}
             columns = zip(self._identities(terms), terms, words.terms, words.types, words.canonicals, strict=True)
             for identity, term, written, name, canonical in columns:
                 if not identity[0]:
                     continue
                 if canonical and rank > (USERS if self._literal else BUNDLED):
                     given.update({canonical: canonical, written: canonical})
-                canonical = (
-                    canonical if rank == CORRECTION else renamed.get(written) or renamed.get(canonical, canonical)
-                )
+                if rank != CORRECTION:
+                    canonical = renamed.get(written) or renamed.get(canonical, canonical)
+                # A higher list's term that matches in any case takes in this one, whose capitals matter.
                 if identity[1] and (higher := rows.get((identity[0], ""))) and higher.rank > rank:
                     identity = identity[0], ""
                 if (row := rows.get(identity)) is None:
-                    rows[identity] = _Row(
-                        term.strip(), written, self._type_set_numbers[name,], source, canonical, rank, not rank
-                    )
+                    type_set = self._type_set_numbers[name,]
+                    rows[identity] = _Row(term.strip(), written, type_set, source, canonical, rank, is_bundled)
                 elif rank == row.rank or (self._literal and row.rank < CORRECTION):
                     row.canonical = row.canonical or canonical
                     if name not in (BLOCKED, REJECTED):
                         row.type_set = self._with_type(row.type_set, name)
-                    elif rank and row.type_set != _BLOCKED_SET:  # One bundled list never blocks a name of another.
+                    elif not is_bundled and row.type_set != _BLOCKED_SET:  # A bundled list blocks no name of another.
                         row.type_set, row.source = self._type_set_numbers[name,], source
-                elif row.type_set > 0 and name in self.type_sets[row.type_set]:
-                    row.canonical, row.is_bundled = (
-                        row.canonical or renamed.get(row.written, canonical),
-                        row.is_bundled or not rank,
-                    )
+                elif row.type_set > _BLOCKED_SET and name in self.type_sets[row.type_set]:
+                    # A lower list that agrees on the type only fills in a missing canonical name.
+                    row.canonical = row.canonical or renamed.get(row.written, canonical)
+                    row.is_bundled |= is_bundled
             renamed = given | renamed
         return rows
 
     def _with_type(self, type_set: int, name: str) -> int:
-        if type_set <= 0 or name in self.type_sets[type_set]:
+        if type_set in (_BLOCKED_SET, _REJECTED_SET) or name in self.type_sets[type_set]:
             return type_set
         wider = (*self.type_sets[type_set], name)
         if wider not in self._type_set_numbers:

@@ -109,7 +109,7 @@ class Labeller:
 
     def label(self, text: Normalized) -> Labelling:
         dictionary = self.dictionary
-        is_literal = self.normalizer.version == 1
+        is_literal = self.normalizer.matches_literally
         matches, alternatives = maximum_match(dictionary.occurrences(text), None if is_literal else text)
         matches = dictionary.describe(matches)
         spans = replace(matches, terms=Spans().terms)

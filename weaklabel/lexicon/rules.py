@@ -21,7 +21,7 @@ from weaklabel.text.characters import Flags, Ints, lookup, slices, to_codes, to_
 from weaklabel.text.folding import fold, lower
 from weaklabel.text.lines import Text
 from weaklabel.text.patterns import REACH, Expression, Pattern, leftmost
-from weaklabel.text.spans import Spans
+from weaklabel.text.spans import Spans, runs
 
 DEFAULT_RULES = "builtin:forestry"
 
@@ -55,40 +55,33 @@ class JoinRule(Settings):
                 fits &= lookup(text.lowered.codes, spans.ends[lefts] + offset) == ord(character)
             linked |= fits
         lefts = lefts[linked]
-        if dictionary.normalizer.version > 1:  # A name beside itself, or beside its own alias, is not a longer name.
+        if not dictionary.normalizer.matches_literally:  # A name beside itself or its own alias makes no new name.
             same = (spans.canonicals[lefts] == spans.canonicals[lefts + 1]) & (spans.canonicals[lefts] != "")
             lefts = lefts[~same | (spans.ends[lefts] < spans.starts[lefts + 1])]
-        firsts = lefts[np.diff(lefts, prepend=-2) > 1]
-        lasts = lefts[np.diff(lefts, append=len(spans) + 1) > 1] + 1
-        if not self.repeat:
-            firsts = lasts - 1
+        chains = runs(lefts)  # The first and the last row of each chain of linked spans.
+        firsts, lasts = chains.starts if self.repeat else chains.ends - 1, chains.ends
         short = spans.ends[lasts] - spans.starts[firsts] <= REACH
         firsts, lasts = firsts[short], lasts[short]
 
         canonicals = spans.canonicals[lasts]
         if self.canonical == "both":
-            rows, growing = lasts.copy(), np.arange(len(lasts))
-            while len(growing := growing[rows[growing] > firsts[growing]]):
-                rows[growing] -= 1
-                heads, tails = spans.canonicals[rows[growing]], canonicals[growing]
-                links = slices(text.string, spans.ends[rows[growing]], spans.starts[rows[growing] + 1])
-                canonicals[growing] = np.where(
-                    (heads == "") | (tails == ""), "", heads + np.array(links, object) + tails
-                )
-            canonicals = self._true_names(canonicals, spans.canonicals[lasts], dictionary)
+            canonicals = self._true_names(_joined_canonicals(text, spans, firsts, lasts), canonicals, dictionary)
         type_sets = _result_types(self.type, self.right, spans.type_sets[lasts], dictionary)
-        made = _made(spans.starts[firsts], spans.ends[lasts], type_sets, source, canonicals)
+        made = _rule_spans(spans.starts[firsts], spans.ends[lasts], type_sets, source, canonicals)
         return spans.replaced_by(dictionary.without_rejected(made, text))
 
     def _true_names(self, joined: NDArray[Any], rights: NDArray[Any], dictionary: Dictionary) -> NDArray[Any]:
         """早稻 + 纹枯病 is 水稻纹枯病, but 早稻 + 稻瘟病 is 稻瘟病. A listed name keeps its listed canonical."""
-        if dictionary.normalizer.version == 1 or not len(joined):
+        if dictionary.normalizer.matches_literally or not len(joined):
             return joined
         names = dict(zip(joined.tolist(), rights.tolist(), strict=True))
         for (name, right), row in zip(list(names.items()), dictionary.rows_of(list(names)), strict=True):
-            whole = self.has_own_host and regex.match(self.has_own_host, right, timeout=1)
-            whole = whole or dictionary.starts_with(right, set(self.left) - set(self.right))
-            names[name] = dictionary.canonical[row] if row >= 0 else right if name and whole else name
+            has_host = self.has_own_host and regex.match(self.has_own_host, right, timeout=1)
+            has_host = has_host or dictionary.starts_with(right, set(self.left) - set(self.right))
+            if row >= 0:
+                names[name] = dictionary.canonical[row]
+            else:
+                names[name] = right if name and has_host else name
         return np.array([names[name] for name in joined.tolist()], object)
 
 
@@ -130,7 +123,7 @@ class ExtendRule(Settings):
         starts, ends = (old.starts - lengths, old.ends) if self.before else (old.starts, old.ends + lengths)
         canonicals = old.canonicals if self.canonical == "same" else np.full(len(old), "", object)
         type_sets = _result_types(self.type, self.types, old.type_sets, dictionary)
-        return _place(_made(starts, ends, type_sets, source, canonicals), text, spans, dictionary)
+        return _place(_rule_spans(starts, ends, type_sets, source, canonicals), text, spans, dictionary)
 
 
 class PatternRule(Settings):
@@ -155,7 +148,10 @@ class PatternRule(Settings):
         found = found[spans.rows_of(found) < 0]  # What is a span already keeps its type, source and canonical name.
         type_sets = np.full(len(found), dictionary.type_sets.index((self.type,)))
         return _place(
-            _made(found.starts, found.ends, type_sets, source, np.full(len(found), "", object)), text, spans, dictionary
+            _rule_spans(found.starts, found.ends, type_sets, source, np.full(len(found), "", object)),
+            text,
+            spans,
+            dictionary,
         )
 
 
@@ -185,7 +181,18 @@ class RuleSet(Settings):
         return [rule.type for rule in self.rule if rule.kind == "pattern" and rule.new_type]
 
 
-def _made(starts: Ints, ends: Ints, type_sets: Ints, source: int, canonicals: NDArray[Any]) -> Spans:
+def _joined_canonicals(text: Text, spans: Spans, firsts: Ints, lasts: Ints) -> NDArray[Any]:
+    """For each chain of spans, their canonical names with the text between them. Empty if one of them has none."""
+    joined, rows, growing = spans.canonicals[lasts], lasts.copy(), np.arange(len(lasts))
+    while len(growing := growing[rows[growing] > firsts[growing]]):  # Each round puts one more name in front.
+        rows[growing] -= 1
+        heads, tails = spans.canonicals[rows[growing]], joined[growing]
+        links = np.array(slices(text.string, spans.ends[rows[growing]], spans.starts[rows[growing] + 1]), object)
+        joined[growing] = np.where((heads == "") | (tails == ""), "", heads + links + tails)
+    return joined
+
+
+def _rule_spans(starts: Ints, ends: Ints, type_sets: Ints, source: int, canonicals: NDArray[Any]) -> Spans:
     return Spans(starts, ends, type_sets=type_sets, sources=np.full(len(starts), source), canonicals=canonicals)
 
 
@@ -203,11 +210,10 @@ def _result_types(stated: str | None, types: Sequence[str], type_sets: Ints, dic
 def _place(made: Spans, text: Text, spans: Spans, dictionary: Dictionary) -> Spans:
     """Add the new spans, which may swallow old ones but may not cut one, cut a word, or hold a blocked phrase."""
     firsts, stops = spans.overlapping(made)
-    blocked_before = np.append(0, np.cumsum(spans.type_sets == 0))
     fits = (
         (np.append(spans.starts, len(text.codes))[firsts] >= made.starts)
         & (np.append(0, spans.ends)[stops] <= made.ends)
-        & (blocked_before[firsts] == blocked_before[stops])
+        & ~spans[spans.type_sets == 0].touch(made)
         & ~inside_word(text, made.starts)
         & ~inside_word(text, made.ends)
     )

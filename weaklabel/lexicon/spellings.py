@@ -26,7 +26,7 @@ class Spellings:
                 self._cased.setdefault(key, {})[letters] = row
                 if len(letters) > 1 and letters.isupper() and key[-1].isalpha():
                     self._cased.setdefault(key + "s", {}).setdefault(letters + "s", row)
-            elif key[-1] <= "z":
+            elif key[-1].isascii():
                 for plural in plurals(key):
                     any_case.setdefault(plural, row)
                 if short := with_short_genus(terms[row]):

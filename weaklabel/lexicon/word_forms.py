@@ -7,12 +7,13 @@ from weaklabel.text.language import PLURAL_ENDINGS
 
 _BINOMIAL = re.compile(r"([A-Z])[a-z]{2,}( [a-z]{3,}(?: [a-z.]+){0,2})")
 _LAST_WORD = re.compile(r"[a-z]{3,}$")
+_LONGEST_ACRONYM = 12  # With its digits and marks.
 _LONGEST_ENDING = max(map(len, PLURAL_ENDINGS))
 
 
 def capitals_matter(term: str) -> bool:
     """Whether a term is an acronym or a symbol, such as WHO, AIDS, mRNA, Bt or 2,4-D. Oak and ASPIRIN are words."""
-    if term == term.lower() or len(term) > 12 or " " in term.replace(", ", ",").replace(" - ", "-"):
+    if term == term.lower() or len(term) > _LONGEST_ACRONYM or " " in term.replace(", ", ",").replace(" - ", "-"):
         return False
     letters = letters_of(term)
     return len(letters) <= 2 or (len(letters) <= 5 and not letters[1:].islower())

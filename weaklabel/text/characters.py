@@ -12,7 +12,7 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
 NEWLINE, SPACE = ord("\n"), ord(" ")
-PAST_LATIN = 0x250
+PAST_LATIN = 0x250  # The end of the block Latin Extended-B.
 
 
 def to_codes(text: str) -> Ints:

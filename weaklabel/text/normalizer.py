@@ -70,7 +70,9 @@ class Normalizer:
 
     def __init__(self, rewrites: RewriteTable, version: int = MATCHING_VERSION) -> None:
         self.rewrites, self.version = rewrites, version
-        self._rewriter = Rewriter(rewrites, in_any_language=version == 1)
+        self.matches_literally = version == 1
+        """Whether this comes from a version 1 file, whose lattices or model must keep their results."""
+        self._rewriter = Rewriter(rewrites, in_any_language=self.matches_literally)
 
     @classmethod
     def load(cls, rewrites: PathLike | RewriteTable = DEFAULT_REWRITES) -> Normalizer:
@@ -85,7 +87,7 @@ class Normalizer:
             codes, starts = codes[visible], starts[visible]
         codes, starts, ends = _apply(*_compositions(codes), codes, starts, starts + 1)
         codes, starts, ends = _apply(*self._rewriter.edits(Text(codes)), codes, starts, ends)
-        return Normalized(lower(codes) if self.version == 1 else codes, original, starts, ends, bounds)
+        return Normalized(lower(codes) if self.matches_literally else codes, original, starts, ends, bounds)
 
     def strings(self, texts: Sequence[str], keep_case: bool = False) -> list[str]:
         """The normalised texts alone. In lower case, they are equal for spellings that count as one."""

@@ -12,6 +12,7 @@ from weaklabel.text.tokens import is_space, is_word_character
 LONGEST = 500
 """A longer sentence is cut again, after a clause if it has one."""
 
+# A character's role: none, staying with the sentence before it, ending a sentence, or a dot that may do so.
 _OTHER, _TRAILS, _ENDS, _DOT = 1, 2, 3, 4
 _ROLES = dict.fromkeys(" ”’»」』》】)]", _TRAILS) | dict.fromkeys("。!?।؟\n", _ENDS) | {".": _DOT}
 _role = CharacterTable(lambda character: _ROLES.get(character, _OTHER), np.uint8)
@@ -44,8 +45,10 @@ def split_sentences(text: Normalized, whole: Spans | None = None, keep_whole: in
         while end - position > LONGEST + 1:
             options = permitted(np.arange(position + LONGEST // 2, position + LONGEST + 1))
             clauses = options[_ends_clause(text.codes[options - 1])]
-            position = int(clauses[-1] if len(clauses) else options[-1]) if len(options) else position + LONGEST // 2
-            extra += [position] if len(options) else []
+            if len(options):
+                extra.append(position := int(clauses[-1] if len(clauses) else options[-1]))
+            else:
+                position += LONGEST // 2
     edges = _merged(edges, np.array(extra, edges.dtype))
 
     return Spans(edges[:-1], np.minimum(edges[1:], text.bounds[text.document_at(edges[:-1]) + 1] - 1))
@@ -63,9 +66,9 @@ def _after_end_marks(text: Normalized) -> Ints:
     marks = np.flatnonzero(roles != _OTHER)
     roles = roles[marks]
     dots = np.flatnonzero(roles == _DOT)
-    roles[dots[_is_full_stop(text, marks[dots])]] = _ENDS
-    roles[(roles == _ENDS) & _goes_on(text, marks)] = _DOT
-    marks, roles = marks[roles != _DOT], roles[roles != _DOT]
+    roles[dots] = np.where(_is_full_stop(text, marks[dots]), _ENDS, _OTHER)
+    roles[(roles == _ENDS) & _goes_on(text, marks)] = _OTHER
+    marks, roles = marks[roles != _OTHER], roles[roles != _OTHER]
     # A run never reaches into the next document, so a split does not depend on the neighbours in the batch.
     opens_run = (np.diff(marks, prepend=-2) > 1) | np.isin(marks, text.bounds, kind="table")
     firsts = np.flatnonzero(opens_run)
@@ -98,8 +101,7 @@ def _is_full_stop(text: Normalized, dots: Ints) -> Flags:
 def _goes_on(text: Normalized, marks: Ints) -> Flags:
     """Whether each end mark is a `?` or `!` inside an address, or the wrap of a line inside a sentence of words."""
     before, mark, after = text.codes[marks - 1], text.codes[marks], lookup(text.codes, marks + 1)
-    in_address = (
-        (mark < ord("A")) & (before > SPACE) & (before < 127) & (is_word_character(after) | (after == ord("/")))
-    )
+    follows_ascii = (before > SPACE) & (before <= ord("~"))
+    in_address = np.isin(mark, to_codes("?!")) & follows_ascii & (is_word_character(after) | (after == ord("/")))
     wrapped = (is_word_character(before) | (before == ord(",")) | (before == ord("-"))) & _is_lower(after)
     return np.where(mark == NEWLINE, wrapped & ~text.ends_document(marks), in_address)
