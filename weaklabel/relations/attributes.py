@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from weaklabel.relations.expressions import any_of, compiled, matched_value
 from weaklabel.relations.passages import Mention, Passage
 from weaklabel.relations.schema import Attribute, Wording
-from weaklabel.relations.words import any_of, matched_value, words
 
 _NUMBER = r"(?:[0-9]{1,2}(?:,[0-9]{3})+(?![0-9])|[0-9]{1,15})(?:\.[0-9]{1,15})?"
 _WORD_END = r"(?!(?<=[a-z])[a-z])"
@@ -54,7 +54,7 @@ class Attributes:
 
     def _find(self, attribute: Attribute, sentences: Sequence[tuple[int, int]]) -> list[Value]:
         """Text that an earlier attribute took is not read again."""
-        values, pattern = [], words(_value_pattern(attribute, self._wording))
+        values, pattern = [], compiled(_value_pattern(attribute, self._wording))
         for low, high in sentences:
             sentence = "".join(self._letters[low:high])
             for match in pattern.all(sentence):
@@ -84,7 +84,7 @@ class Attributes:
         per = matched_value(match, attribute.per, "per")
         if not per:
             before = "".join(self._letters[sentence_start : sentence_start + match.start()])
-            earlier = words(any_of(attribute.per, "per") + _WORD_END).all(before)
+            earlier = compiled(any_of(attribute.per, "per") + _WORD_END).all(before)
             per = matched_value(earlier[-1], attribute.per, "per") if earlier else None
         return "/".join(filter(None, [matched_value(match, attribute.amounts, "amount"), per]))
 
@@ -92,7 +92,7 @@ class Attributes:
         self._assign_in_order(name, values)
         taken = {own[name] for own in self.of.values() if name in own}
         for side in ("before", "after") if attribute.prefer == "before" else ("after", "before"):
-            gap = words(attribute.gap_before if side == "before" else attribute.gap_after)
+            gap = compiled(attribute.gap_before if side == "before" else attribute.gap_after)
             for number, head in enumerate(self._heads):
                 if name in self.of[head]:
                     continue
@@ -104,7 +104,7 @@ class Attributes:
                         break
         for head, following in reversed(list(pairwise(self._heads))):
             shared = self.of[following].get(name)
-            is_linked = words(attribute.shared_across).fullmatch(self.gap(head.end, following.start))
+            is_linked = compiled(attribute.shared_across).fullmatch(self.gap(head.end, following.start))
             if shared and shared.start > following.start and is_linked:
                 self.of[head].setdefault(name, shared)
 
@@ -126,7 +126,7 @@ class Attributes:
             waiting = [*(other for other in waiting if other.start >= statement[0]), head]
             following = self._beside(number, values, "after")
             if len(following) == len(waiting) > 1:
-                text, respectively = self._passage.text, words(self._wording.respectively)
+                text, respectively = self._passage.text, compiled(self._wording.respectively)
                 before = respectively.search(text[head.end : following[0].start])
                 if before or respectively.match(text[following[-1].end : statement[1]]):
                     for owner, value in zip(waiting, following, strict=True):

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from weaklabel.relations.expressions import compiled
 from weaklabel.relations.lists import NameList
 from weaklabel.relations.passages import Mention, Passage
 from weaklabel.relations.schema import Reach, Relation, Wording
-from weaklabel.relations.words import words
 
 
 class Context:
@@ -72,8 +72,10 @@ class Context:
         text, (low, high) = self._passage.text, self._passage.statement(tails.start)
         before, after = text[low : tails.start], text[tails.end : high]
         wording = self._wording
-        stands_alone = words(wording.before_heading).fullmatch(before) and words(wording.after_heading).match(after)
-        return bool(stands_alone or words(wording.numbering).fullmatch(before))
+        stands_alone = compiled(wording.before_heading).fullmatch(before) and compiled(wording.after_heading).match(
+            after
+        )
+        return bool(stands_alone or compiled(wording.numbering).fullmatch(before))
 
     def _hinted_type(self, stretch: tuple[int, int]) -> str | None:
         hinted = [kind for kind, source in self._relation.tail_hints.items() if self._passage.has(source, stretch)]

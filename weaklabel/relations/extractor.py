@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from weaklabel.document import Document
 from weaklabel.lexicon.labeller import Labeller
@@ -18,11 +19,20 @@ from weaklabel.relations.schema import Relation, RelationSet
 Row = dict[str, Any]
 
 
+class _Linked(NamedTuple):
+    """What one relation finds in one passage."""
+
+    relation: Relation
+    links: list[Link]
+    values: Mapping[Mention, dict[str, Value]]
+    """The attributes of each head."""
+
+
 class Extractor:
-    """`labeller` has the dictionaries by which a name such as 黄瓜霜霉病 is taken apart."""
+    """`labeller` has the dictionaries that take a name such as 黄瓜霜霉病 apart, and that rule out implied mentions."""
 
     def __init__(self, relations: RelationSet, labeller: Labeller | None = None) -> None:
-        self.relations = relations
+        self.relations, self._labeller = relations, labeller
         self._hosts = {
             relation.name: Hosts(relation, relations.implied, labeller)
             for relation in relations.relation
@@ -31,18 +41,22 @@ class Extractor:
 
     def evidence(self, documents: Sequence[Document]) -> Iterator[list[Row]]:
         """The rows of each document, in the order of their sentences."""
-        return map(self._rows, read_passages(documents, self.relations))
-
-    def _rows(self, passage: Passage) -> list[Row]:
+        passages = list(read_passages(documents, self.relations, self._labeller))
         for hosts in self._hosts.values():
-            hosts.add(passage)
-        found = [(relation, *self._links(passage, relation)) for relation in self.relations.relation]
+            hosts.add(passages)
+        found = [[self._links(passage, relation) for relation in self.relations.relation] for passage in passages]
+        for name, hosts in self._hosts.items():
+            links = (link for linked in chain(*found) if linked.relation.name == name for link in linked.links)
+            hosts.look_up_full_names((link.head, link.tail) for link in links)
+        return map(self._rows, passages, found)
+
+    def _rows(self, passage: Passage, found: Sequence[_Linked]) -> list[Row]:
         names = self._full_names([(relation, link) for relation, links, _ in found for link in links])
         rows: dict[tuple[Any, ...], Row] = {}
         for relation, links, values in found:
-            hosts_of = self._hosts.get(relation.name)
+            hosts = self._hosts.get(relation.name)
             for link in links:
-                head = hosts_of.full_name(link.head, link.tail) if hosts_of else names.get(link.head, link.head.name)
+                head = hosts.full_name(link.head, link.tail) if hosts else names.get(link.head, link.head.name)
                 tail = names.get(link.tail, link.tail.name)
                 stated = _attribute_cells(passage, values.get(link.head, {}))
                 row = {"relation": relation.name, "head": head, "tail": tail} | stated | _place_cells(passage, link)
@@ -50,12 +64,12 @@ class Extractor:
                 rows.setdefault((relation.name, head, tail, row["sentence_start"], *stated.values()), row)
         return sorted(rows.values(), key=lambda row: row["head_start"])
 
-    def _links(self, passage: Passage, relation: Relation) -> tuple[list[Link], Mapping[Mention, dict[str, Value]]]:
-        mentions, wording = participants(passage, relation), self.relations.wording
-        if len({mention.type in relation.head for mention in mentions}) < 2:
-            return [], {}
+    def _links(self, passage: Passage, relation: Relation) -> _Linked:
         # A skipped mention still owns the values beside it, so that they go to no other.
         heads = [mention for mention in passage.mentions if mention.type in relation.head]
+        mentions, wording = participants(passage, relation) if heads else [], self.relations.wording
+        if len({mention.type in relation.head for mention in mentions}) < 2:  # It takes a head and a tail.
+            return _Linked(relation, [], {})
         wanted = {name: self.relations.attribute[name] for name in relation.attributes}
         attributes = Attributes(passage, heads, wanted, wording)
         for head in heads:
@@ -64,7 +78,7 @@ class Extractor:
         links = list(Pairing(passage, lists, relation, wording).links())
         if hosts := self._hosts.get(relation.name):
             links = [link for link in links if link.is_in_one_sentence or hosts.may_attach(link.head, link.tail)]
-        return links, attributes.of
+        return _Linked(relation, links, attributes.of)
 
     def _full_names(self, links: Sequence[tuple[Relation, Link]]) -> dict[Mention, str]:
         """A mention with one host takes that host's name in the other relations too."""

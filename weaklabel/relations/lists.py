@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from weaklabel.relations.attributes import Attributes
+from weaklabel.relations.expressions import compiled
 from weaklabel.relations.passages import Mention, Passage
 from weaklabel.relations.schema import Relation, Skip, Wording
-from weaklabel.relations.words import words
 
 
 @dataclass(eq=False, slots=True)
@@ -55,9 +55,9 @@ def _is_skipped(mention: Mention, skip: Skip, passage: Passage) -> bool:
     low, high = passage.sentence(mention.start)
     text = passage.text
     return bool(
-        (not skip.name or any(map(words(skip.name).search, (text[mention.start : mention.end], mention.name))))
-        and (not skip.followed_by or words(skip.followed_by).match(text[mention.end : high]))
-        and (not skip.preceded_by or words(rf"(?:{skip.preceded_by})\Z").search(text[low : mention.start]))
+        (not skip.name or any(map(compiled(skip.name).search, (text[mention.start : mention.end], mention.name))))
+        and (not skip.followed_by or compiled(skip.followed_by).match(text[mention.end : high]))
+        and (not skip.preceded_by or compiled(rf"(?:{skip.preceded_by})\Z").search(text[low : mention.start]))
     )
 
 
@@ -82,7 +82,7 @@ def name_lists(
             last
             and (last.is_head, last.is_host) == (piece.is_head, piece.is_host)
             and passage.statement(last.end - 1) == passage.statement(piece.start)
-            and words(wording.list_link).fullmatch(attributes.gap(last.end, piece.start))
+            and compiled(wording.list_link).fullmatch(attributes.gap(last.end, piece.start))
             # In "A 防治 X，Y 可用 B", the comma parts X from Y.
             and not (has_partner(number - 1, -1) and has_partner(number, 1))
         ):

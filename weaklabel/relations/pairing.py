@@ -7,10 +7,10 @@ from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from weaklabel.relations.context import Context
+from weaklabel.relations.expressions import compiled
 from weaklabel.relations.lists import NameList
 from weaklabel.relations.passages import Mention, Passage
 from weaklabel.relations.schema import Reach, Relation, Wording
-from weaklabel.relations.words import words
 
 # The smallest stretch of text that holds two lists.
 _CLAUSE, _STATEMENT, _SENTENCE = range(3)
@@ -120,7 +120,7 @@ class Pairing:
         first, second = sorted((heads, tails), key=lambda names: names.start)
         after = self._passage.text[second.end : self._passage.sentence(second.start)[1]]
         source = self._wording.respectively
-        return self._passage.has(source, (first.end, second.start)) or bool(words(source).match(after))
+        return self._passage.has(source, (first.end, second.start)) or bool(compiled(source).match(after))
 
     def _is_denied(self, heads: NameList, tails: NameList, lists: list[NameList]) -> bool:
         """A negation denies the pair in its clause. With only one side there, it denies all pairs of that side."""

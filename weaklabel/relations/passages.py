@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
 from weaklabel.document import Document, Entity
+from weaklabel.lexicon.dictionary import BUNDLED
+from weaklabel.lexicon.labeller import Labeller
 from weaklabel.lexicon.types import type_name
+from weaklabel.relations.expressions import compiled
 from weaklabel.relations.schema import RelationSet
-from weaklabel.relations.words import words
-from weaklabel.text.characters import Ints
+from weaklabel.text.characters import Flags, Ints
 from weaklabel.text.normalizer import Normalizer
-from weaklabel.text.positions import from_original
+from weaklabel.text.positions import from_original, to_original
 from weaklabel.text.rewrites import RewriteTable
 from weaklabel.text.sentences import split_sentences
 from weaklabel.text.spans import Spans
@@ -65,7 +67,7 @@ class Passage:
 
     def has(self, source: str, stretch: tuple[int, int]) -> bool:
         """Whether an expression occurs between a start and an end."""
-        return bool(source and words(source).search(self.text[stretch[0] : stretch[1]]))
+        return bool(source and compiled(source).search(self.text[stretch[0] : stretch[1]]))
 
     def original(self, start: int, end: int) -> tuple[int, int]:
         """The offsets of a stretch in the user's own text."""
@@ -84,7 +86,9 @@ class Passage:
         return Mention(start, end, kind, entity, canonical or entity.text)
 
 
-def read_passages(documents: Sequence[Document], relations: RelationSet) -> Iterator[Passage]:
+def read_passages(
+    documents: Sequence[Document], relations: RelationSet, labeller: Labeller | None
+) -> Iterator[Passage]:
     """One passage for each document. Only script and width are normalised, so units stay as they were written."""
     text = Normalizer(RewriteTable())([document.text for document in documents])
     shifts = text.original_bounds.tolist()
@@ -92,6 +96,8 @@ def read_passages(documents: Sequence[Document], relations: RelationSet) -> Iter
     entities = from_original(Spans(*np.array(sorted(places), np.int64).reshape(-1, 2).T), text)
     starts = split_sentences(text, entities).starts
     firsts = np.searchsorted(starts, text.bounds).tolist()
+    blocked = from_original(_blocked_by_user(documents, labeller), text).cover(len(text.codes))
+    rejected = frozenset(labeller.dictionary.rejected_terms if labeller else ())
     for number, document in enumerate(documents):
         low, high = int(text.bounds[number]), int(text.bounds[number + 1]) - 1
         passage = Passage(
@@ -101,13 +107,28 @@ def read_passages(documents: Sequence[Document], relations: RelationSet) -> Iter
             text.origin_ends[low:high] - shifts[number],
             (starts[firsts[number] : firsts[number + 1]] - low).tolist(),
         )
-        _add_mentions(passage, relations)
+        _add_mentions(passage, relations, blocked[low:high], rejected)
         _cut(passage, relations)
         yield passage
 
 
-def _add_mentions(passage: Passage, relations: RelationSet) -> None:
-    """An implied mention stands where no entity does, or makes one of its own type longer."""
+def _blocked_by_user(documents: Sequence[Document], labeller: Labeller | None) -> Spans:
+    """The original positions of the phrases that the user's own lists or answers give the type O."""
+    if labeller is None:
+        return Spans()
+    is_blocked = (labeller.dictionary.term_type_sets == 0) & (labeller.dictionary.rank > BUNDLED)
+    if not is_blocked.any():
+        return Spans()
+    text = labeller.normalizer([document.text for document in documents])
+    matches = labeller.label(text).matches
+    return to_original(matches[is_blocked[matches.terms]], text)
+
+
+def _add_mentions(passage: Passage, relations: RelationSet, blocked: Flags, rejected: Set[str]) -> None:
+    """An implied mention stands where no entity does, or makes one of its own type longer.
+
+    Like an entity, it is never a `rejected` string, and has no `blocked` character.
+    """
     owners: list[Mention | None] = [None] * len(passage.text)
 
     def place(mention: Mention) -> None:
@@ -118,8 +139,10 @@ def _add_mentions(passage: Passage, relations: RelationSet) -> None:
     for mention in mentions:
         place(mention)
     for implied in relations.implied:
-        for match in words(implied.pattern).all(passage.text):
+        for match in compiled(implied.pattern).all(passage.text):
             start, end = match.span()
+            if match[0].lower() in rejected or blocked[start:end].any():
+                continue
             inside = {mention for mention in owners[start:end] if mention}
             if len(inside) > 1 or not all(_is_shorter_name(m, implied.type, start, end) for m in inside):
                 continue
@@ -141,7 +164,7 @@ def _is_value(mention: Mention, passage: Passage, relations: RelationSet) -> boo
     if mention.entity.canonical:
         return False
     rest = passage.text[mention.start : passage.sentence(mention.start)[1]]
-    matches = (words(attribute.words).match(rest) for attribute in relations.attribute.values())
+    matches = (compiled(attribute.words).match(rest) for attribute in relations.attribute.values())
     return any(match and mention.start + match.end() >= mention.end for match in matches)
 
 
@@ -156,7 +179,7 @@ def _cut(passage: Passage, relations: RelationSet) -> None:
         in_name[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
 
     def cuts(source: str) -> list[int]:
-        return [match.end() for match in words(source).all(passage.text) if not in_name[match.end() - 1]]
+        return [match.end() for match in compiled(source).all(passage.text) if not in_name[match.end() - 1]]
 
     passage.statement_starts = sorted({*passage.sentence_starts, *cuts(relations.wording.statement_end)})
     passage.clause_starts = sorted({*passage.statement_starts, *cuts(relations.wording.clause_end)})

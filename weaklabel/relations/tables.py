@@ -87,10 +87,13 @@ class FactTable:
         self._facts: dict[tuple[str, Key, Key], Fact] = {}
         self._fold = Normalizer(RewriteTable())
 
+    def __len__(self) -> int:
+        return len(self._facts)
+
     def add(self, documents: Sequence[Sequence[Row]]) -> None:
         """Count the evidence of some more documents."""
         names = list({row[side] for rows in documents for row in rows for side in ("head", "tail")})
-        folded = dict(zip(names, map(str.lower, self._fold.strings(names)), strict=True))
+        folded = dict(zip(names, self._fold.strings(names), strict=True))
         for rows in documents:
             self.documents += 1
             for row in rows:

@@ -11,7 +11,7 @@ from weaklabel.text.patterns import time_limit, too_slow
 _FLAGS = regex.IGNORECASE | regex.MULTILINE
 
 
-class Words:
+class TimedPattern:
     """A compiled expression. An empty one matches nothing."""
 
     def __init__(self, source: str) -> None:
@@ -40,7 +40,7 @@ class Words:
             raise too_slow(self.source) from None
 
 
-words = lru_cache(maxsize=1024)(Words)
+compiled = lru_cache(maxsize=1024)(TimedPattern)
 
 
 def any_of(table: Mapping[str, str], group: str = "") -> str:
