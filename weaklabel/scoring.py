@@ -1,7 +1,7 @@
 """Strict span scores: an entity is right if its start, end and type all are."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,12 @@ class Score:
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("precision", "recall", "f1", "correct", "predicted", "gold")}
+
+
+def total(scores: Iterable[Score]) -> Score:
+    """The micro average."""
+    scores = list(scores)
+    return Score(sum(s.correct for s in scores), sum(s.predicted for s in scores), sum(s.gold for s in scores))
 
 
 def type_scores(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, Score]:

@@ -152,3 +152,16 @@ def test_a_rerun_replaces_its_outputs_unless_they_were_edited(cli, papers):
     book["Facts"]["A2"] = "checked"
     book.save("f.xlsx")
     assert "has been changed" in cli(*papers, "-o", "f.xlsx", fails=True).err
+
+
+def test_a_frame_serves_as_the_dictionary(cli):
+    terms = pd.DataFrame({"term": ["甲虫", "乙树"], "type": ["PEST", "PLANT"]})
+    weaklabel.write_facts(pd.Series(["甲虫为害乙树。"]), output="f.csv", dictionaries=terms)
+    assert [(row["head"], row["tail"]) for row in read_csv("f.csv")] == [("甲虫", "乙树")]
+
+
+def test_the_encoding_applies_to_the_lists_too(cli):
+    Path("c.txt").write_text("pulgón attacks maíz", "cp850")
+    Path("terms.tsv").write_text("pulgón\tPEST\nmaíz\tPLANT\n", "cp850")
+    rows = cli("facts", "c.txt", "--dict", "terms.tsv", "--encoding", "cp850").records()
+    assert [(row["head"], row["tail"]) for row in rows] == [("pulgón", "maíz")]

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from weaklabel.api.review_answers import answered_labeller
 from weaklabel.corpus.bad_rows import skipping_bad
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.formats.output_kinds import lattice_kind
@@ -22,7 +23,6 @@ from weaklabel.lexicon.files.sources import Dictionaries, dictionary_files
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.lexicon.rules import DEFAULT_RULES
 from weaklabel.progress import log
-from weaklabel.reviewing.finding import use_answers
 from weaklabel.runtime.engine import LOCAL, Engine
 from weaklabel.runtime.shards import in_groups, names_folder, shard_folder, write_shards
 from weaklabel.text.rewrites import DEFAULT_REWRITES, RewriteTable
@@ -62,8 +62,7 @@ def annotate(
             path = stack.enter_context(atomic_file(output, inputs, lattice_kind(imported=False)))
         labeller = Labeller.load(files, rules, rewrites, corpus.encoding)
         _describe(labeller)
-        if given := use_answers(answers):
-            labeller = given.correcting(labeller)
+        labeller = answered_labeller(labeller, answers)
         header = Header(labeller.types, "matched", labeller.settings())
 
         def work(batches: Batches) -> Iterator[pa.RecordBatch]:

@@ -1,8 +1,8 @@
 """`dict build`: raw word lists in, one clean dictionary out."""
 
 from collections import Counter
-from pathlib import Path
 
+from weaklabel.api.arguments import refuse_same_file
 from weaklabel.errors import UserError
 from weaklabel.io.folders import folder_files
 from weaklabel.io.outputs import PathLike
@@ -39,8 +39,7 @@ def build_dictionary(
     for path in output, dropped_output:
         if path is not None:
             OutputKind("a word list", WORD_LIST_SUFFIXES).check_suffix(path)
-    if output is not None and dropped_output is not None and Path(output).resolve() == Path(dropped_output).resolve():
-        raise UserError("the dictionary and the dropped names need two files. Choose another name.", output)
+    refuse_same_file([output, dropped_output], "-o and --dropped")
     dropped: list[Dropped] = []
     chosen = None if column is None else str(column)
     names = [name for file in files for name in clean_names(file, chosen, min_count, separate, encoding, dropped)]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any
 
+from weaklabel.api.review_answers import answered_labeller
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.errors import UserError
 from weaklabel.formats.labelled_files import Labelled, as_documents
@@ -30,11 +31,13 @@ def coverage(
     mapping: Mapping[str, str] | None = None,
     html: PathLike | None = None,
     top: int = 100,
+    answers: PathLike | None = ".",
 ) -> Coverage:
     """Count what dictionaries and rules match in a corpus (paths, a DataFrame or a `Corpus`).
 
     With `gold`, also score them on the gold's own text; `mapping` renames types for that. `html` is a page to write.
     Each ranked list has at most `top` rows.
+    `answers` is a review's file of answers, a folder to look for one in, or None.
     """
     if mapping and gold is None:
         raise UserError("--map pairs types with those of the gold. Also pass --gold.")
@@ -45,7 +48,7 @@ def coverage(
     paths = [path for path in (rules, rewrites, gold) if isinstance(path, str | os.PathLike)]
     inputs = [*corpus.files(), *(file.path for file in files), *paths]
     with text_output(html, inputs, kind=page_kind(TITLE)) if html else nullcontext() as page:
-        labeller = Labeller.load(files, rules, rewrites, corpus.encoding)
+        labeller = answered_labeller(Labeller.load(files, rules, rewrites, corpus.encoding), answers)
         errors = None if gold is None else compare(as_documents(gold, corpus.encoding), labeller, mapping, top)
         counter, progress = MatchCounter(labeller), Progress("Matching", unit="documents")
         for batch in corpus.batches():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from weaklabel.api.arguments import refuse_same_file
 from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.formats.brat import brat_files
@@ -44,20 +45,21 @@ def export(
     `tag_column` and `tag_names` are those of `read_labelled`.
     """
     format = (format or _SUFFIX_FORMATS.get(Path(output or "").suffix.lower(), "jsonl")).lower().replace("_", "-")
-    output = None if str(output) == STDIN else output
+    output = None if str(output) in (STDIN, "") else output
     if format not in EXPORTS:
         raise UserError(f"there is no format {format!r}. Use one of {', '.join(EXPORTS)}.")
     if format == "spacy" and output is None:
         raise UserError("a DocBin is not text. Name a file for it, as in -o train.spacy.")
     if sample is not None and sample < 1:
         raise UserError(f"--sample must be 1 or more, not {sample}.")
-    labels: _Lattices | _Labelled = _Labelled(source, tag_column, tag_names)
-    if _holds_lattices(source):
-        labels = _Lattices(source, blocked=format == "spacy")
+    labels = (
+        _Lattices(source, blocked=format == "spacy")
+        if _holds_lattices(source)
+        else _Labelled(source, tag_column, tag_names)
+    )
     if rest and not (sample and isinstance(labels, _Lattices)):
         raise UserError("--rest takes the lattices that a sample leaves. Export a lattice file with --sample N.")
-    if rest and output and str(Path(rest).resolve()).casefold() == str(Path(output).resolve()).casefold():
-        raise UserError("-o and --rest name the same file. Give each its own.")
+    refuse_same_file([output, rest], "-o and --rest")
 
     inputs = [source, *labelled_inputs(source), *Path(source).glob("*")]  # A folder of shards holds several.
     with ExitStack() as stack:
@@ -75,7 +77,7 @@ def export(
 
 
 class _Labelled:
-    """Nothing in such a file says that its labels are complete."""
+    """A labelled file as the source. Nothing in such a file says that its labels are complete."""
 
     complete = False
     types: Iterable[str] = ()
@@ -91,6 +93,8 @@ class _Labelled:
 
 
 class _Lattices:
+    """Lattices as the source. With `blocked`, their blocked phrases come out too, as spans of the type O."""
+
     def __init__(self, path: PathLike, blocked: bool) -> None:
         self.file = LatticeFile(path)
         self.types, self.complete = self.file.header.types, self.file.header.labels == "complete"
@@ -129,17 +133,17 @@ def _write(
         kind = CONVERTED_JSONL if format == "jsonl" and isinstance(labels, _Labelled) else EXPORTS[format]
         with text_output(output, inputs, kind=kind) as file:
             _LINE_WRITERS[format](documents, file)
-    elif output is None:
-        with text_output(None) as file:
-            types = write_tasks(documents, file)
-        log.info("Paste this into the project's labelling interface:\n%s", labelling_config(types.union(labels.types)))
-    elif format == "spacy":
+    elif output and format == "spacy":
         with atomic_file(output, inputs, EXPORTS[format]) as path:
             path.write_bytes(docbin_bytes(documents, labels.complete))
     else:
         with text_output(output, inputs, kind=EXPORTS[format]) as file:
             types = write_tasks(documents, file)
-        _write_config(Path(output), labelling_config(types.union(labels.types)), inputs)
+        config = labelling_config(types.union(labels.types))
+        if output:
+            _write_config(Path(output), config, inputs)
+        else:
+            log.info("Paste this into the project's labelling interface:\n%s", config)
 
 
 def _write_config(tasks: Path, config: str, inputs: list[PathLike]) -> None:

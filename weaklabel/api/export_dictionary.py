@@ -2,9 +2,9 @@
 
 import os
 from itertools import compress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from weaklabel.api.arguments import model_inputs
 from weaklabel.io.outputs import PathLike
 from weaklabel.io.table_writing import write_rows
 from weaklabel.lexicon.building import Term, dictionary_table
@@ -28,6 +28,5 @@ def export_dictionary(model: "Model | PathLike" = "model", output: PathLike | No
     ]
     terms += [Term(name["name"], name["type"], "", ADDED) for name in loaded.record.get("new_names", [])]
     if output is not None:
-        inputs = Path(model).glob("*") if isinstance(model, str | os.PathLike) else ()
-        write_rows(os.fspath(output), dictionary_table(terms), inputs)
+        write_rows(os.fspath(output), dictionary_table(terms), model_inputs(model))
     return terms

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from weaklabel.api.write_predictions import kept_columns
+from weaklabel.api.arguments import corpus_with_columns, kept_columns
+from weaklabel.api.review_answers import answered_labeller, prediction_run
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.document import Document, in_batches
 from weaklabel.errors import UserError
@@ -44,10 +45,13 @@ class FactRun:
     min_score: float = 0.0
     workers: int | None = None
     device: str | None = None
+    answers: PathLike | None = "."
 
     def __post_init__(self) -> None:
         self.relation_set = RelationSet.load(self.relations)
-        if self.model is None and not self.dictionaries:
+        if isinstance(self.dictionaries, Sequence) and not self.dictionaries:
+            self.dictionaries = None
+        if self.model is None and self.dictionaries is None:
             self.model = "model"
         if self.model is None and (self.min_score or self.workers or self.device):
             raise UserError("--min-score, --workers and --device apply to a model. Pass --model, or leave them out.")
@@ -68,7 +72,8 @@ class FactRun:
             yield _rows(extractor, documents, columns, kept)
 
     def _matched(self, corpus: Corpus) -> tuple[Labeller, Sequence[str], Tagged]:
-        labeller = Labeller.load(self.dictionaries, self.rules or DEFAULT_RULES)
+        labeller = Labeller.load(self.dictionaries, self.rules or DEFAULT_RULES, encoding=corpus.encoding)
+        labeller = answered_labeller(labeller, self.answers)
 
         def tagged() -> Tagged:
             progress = Progress("Finding facts", unit="documents")
@@ -79,19 +84,19 @@ class FactRun:
         return labeller, labeller.types, tagged()
 
     def _predicted(self, corpus: Corpus, model: Model | PathLike) -> tuple[Labeller, Sequence[str], Tagged]:
-        from weaklabel.model.predictor import PredictionRun  # Only now, because it imports torch.
-
-        run = PredictionRun(model, self.min_score, self.workers, self.device, dictionaries=self.dictionaries or None)
+        options = {"min_score": self.min_score, "workers": self.workers, "device": self.device}
+        run = prediction_run(model, self.answers, dictionaries=self.dictionaries, **options)
         loaded = run.loaded()
         tagged = ((batch, batch_documents(batch)) for batch in run.batches(corpus))
-        return loaded.labeller, [*loaded.types, *loaded.labeller.types], tagged
+        return loaded.labeller, loaded.types, tagged
 
 
 def facts(corpus: Any, model: Model | PathLike | None = None, **options: Any) -> Iterator[Row]:
     """Stream a dict for each piece of evidence in a corpus (paths, a DataFrame or a `Corpus`), in order.
 
-    `options` are `dictionaries`, `relations`, `rules`, `min_score`, `workers` and `device`. The entities come from
-    `model`, by default the folder `model`. With `dictionaries` and no `model`, they come from matching alone.
+    The entities come from `model`, by default the folder `model`. With `dictionaries` and no `model`, they come from
+    matching alone. The other `options` are `relations` and `rules`, and `min_score`, `workers`, `device` and `answers`
+    as for `predict`.
     """
     for batch in FactRun(model, **options).evidence(Corpus.of(corpus)):
         for rows in batch:
@@ -108,9 +113,7 @@ def fact_frame(
     **options: Any,
 ) -> pd.DataFrame:
     """One row per fact or, with `evidence`, per piece of evidence. `options` are those of `facts`."""
-    source, run = Corpus.of(corpus), FactRun(model, **options)
-    keep = [*source.keep, *([keep] if isinstance(keep, str) else keep)]
-    source = replace(source, keep=keep, text_column=text_column or source.text_column)
+    source, run = corpus_with_columns(corpus, keep, text_column), FactRun(model, **options)
     columns = run.columns(source)
     if evidence:
         return pa.Table.from_batches(map(columns.to_batch, run.evidence(source)), columns.evidence).to_pandas()
@@ -125,7 +128,7 @@ def document_facts(
 ) -> Iterator[Row]:
     """Like `facts`, for documents that have their entities already, such as those of `read_labelled`.
 
-    `dictionaries`, by default the bundled ones, only serve to take apart names that hold a host.
+    `dictionaries`, by default the bundled ones, only take apart names that hold a host, and rule out implied names.
     """
     relation_set = RelationSet.load(relations)
     extractor, columns = Extractor(relation_set, Labeller.load(dictionaries)), Columns(relation_set)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
 
-from weaklabel.api.write_predictions import kept_columns
-from weaklabel.corpus.corpus import Corpus
+from weaklabel.api.arguments import corpus_with_columns, kept_columns
+from weaklabel.api.review_answers import prediction_run
 from weaklabel.document import Document, in_batches
 from weaklabel.formats.arrow import with_entity_column
 from weaklabel.formats.entity_rows import entity_rows, entity_schema
@@ -37,16 +36,10 @@ def predict_frame(
 
     If `corpus` is a frame, each row has the index of the row that it came from, and kept columns keep their types.
     """
-    from weaklabel.api.predict import answered_model
-    from weaklabel.model.predictor import PredictionRun
-
-    source = Corpus.of(corpus)
-    keep = [*source.keep, *([keep] if isinstance(keep, str) else keep)]
-    source = replace(source, keep=keep, text_column=text_column or source.text_column)
+    source = corpus_with_columns(corpus, keep, text_column)
     kept = kept_columns(source)
-    model = answered_model(model, options.pop("answers", "."), options.get("device"), options.get("engine"))
     rows, owners, done = [], [], 0
-    for batch in PredictionRun(model, **options).batches(source):
+    for batch in prediction_run(model, **options).batches(source):
         rows.append(entity_rows(batch, kept))
         owners += (batch["entities"].value_parent_indices().to_numpy() + done).tolist()
         done += len(batch)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from weaklabel.api.arguments import model_inputs, refuse_same_file
 from weaklabel.api.facts import FactRun
 from weaklabel.corpus.bad_rows import skipping_bad
 from weaklabel.corpus.corpus import Corpus
@@ -21,7 +21,6 @@ from weaklabel.io.outputs import PathLike, atomic_file, text_output, write_error
 from weaklabel.io.replacing import OutputKind
 from weaklabel.io.table_writing import table_kind, table_output
 from weaklabel.io.xlsx_writing import write_sheets
-from weaklabel.lexicon.files.sources import dictionary_files
 from weaklabel.progress import log
 from weaklabel.relations.tables import FactTable
 from weaklabel.report.facts_graph import GRAPH_FILES, write_graph
@@ -57,9 +56,9 @@ def write_facts(
     outputs = [output] if isinstance(output, str | os.PathLike) else list(output or ([] if graph else ["-"]))
     graph_files = [Path(graph, name) for name in GRAPH_FILES] if graph else []
     formats = {str(path): _format(path) for path in outputs}
-    _refuse_repeats([*outputs, *graph_files])
-    inputs, table = _inputs(corpus, run), FactTable(run.columns(corpus))
-    is_summed = bool(graph) or not {_LINES, _EVIDENCE_TABLE}.issuperset(formats.values())
+    refuse_same_file([*outputs, *graph_files], "two outputs")
+    inputs, table = [*corpus.files(), *model_inputs(run.model, run.dictionaries)], FactTable(run.columns(corpus))
+    needs_table = bool(graph) or not {_LINES, _EVIDENCE_TABLE}.issuperset(formats.values())
 
     with ExitStack() as stack:
         # Every output is opened first, so that one that cannot be written is reported before the work.
@@ -75,7 +74,7 @@ def write_facts(
                     opened[path].writelines(json_line(row) for rows in batch for row in rows)
             if spool:
                 spool.write(table.columns.to_batch(batch).serialize())
-            if is_summed:
+            if needs_table:
                 table.add(batch)
         for path, suffix in formats.items():
             with write_errors(path):
@@ -84,8 +83,11 @@ def write_facts(
             with write_errors(graph):
                 write_graph(table, graph_opened)
     written = [str(path) for path in (*outputs, graph) if path and str(path) != "-"]
-    summary = f"Facts: {len(table.facts()):,}. " * is_summed + f"Pieces of evidence: {count:,}."
-    log.info("%s", summary + (f" Wrote {', '.join(written)}." if written else ""))
+    summary = [f"Facts: {len(table):,}."] if needs_table else []
+    summary.append(f"Pieces of evidence: {count:,}.")
+    if written:
+        summary.append(f"Wrote {', '.join(written)}.")
+    log.info("%s", " ".join(summary))
 
 
 def _format(output: PathLike) -> str:
@@ -98,18 +100,6 @@ def _format(output: PathLike) -> str:
             output,
         )
     return suffix
-
-
-def _refuse_repeats(outputs: Sequence[PathLike]) -> None:
-    # Compared without case, as Windows and macOS compare them.
-    if max(Counter(str(Path(path).resolve()).casefold() for path in outputs).values()) > 1:
-        raise UserError("two outputs name the same file. Give each its own.")
-
-
-def _inputs(corpus: Corpus, run: FactRun) -> list[PathLike]:
-    model = Path(run.model).glob("*") if isinstance(run.model, str | os.PathLike) else ()
-    lists = [file.path for file in dictionary_files(run.dictionaries)] if run.dictionaries else []
-    return [*corpus.files(), *model, *lists]
 
 
 def _open(output: str, suffix: str, inputs: Sequence[PathLike]) -> Any:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from weaklabel.api.arguments import kept_columns, model_inputs, refuse_same_file
+from weaklabel.api.review_answers import prediction_run
 from weaklabel.corpus.bad_rows import skipping_bad
 from weaklabel.corpus.corpus import Corpus
-from weaklabel.errors import UserError
 from weaklabel.formats.arrow import batch_documents
 from weaklabel.formats.entity_rows import entity_rows, entity_schema
 from weaklabel.formats.jsonl import write_jsonl
@@ -21,7 +21,6 @@ from weaklabel.formats.output_kinds import PREDICTIONS
 from weaklabel.io.outputs import PathLike, text_output
 from weaklabel.io.replacing import OutputKind
 from weaklabel.io.table_writing import is_table, table_kind, table_output
-from weaklabel.lexicon.files.sources import dictionary_files
 from weaklabel.progress import log
 from weaklabel.report.names import NAME_SCHEMA, PAIR_SCHEMA, NameCounts
 from weaklabel.report.pages import page_kind
@@ -35,7 +34,8 @@ _PAGE = page_kind(TITLE)
 _ENTITIES = table_kind("a table of entities", entity_schema().names)
 _NAMES = table_kind("a table of names", NAME_SCHEMA.names)
 _PAIRS = table_kind("a table of pairs", PAIR_SCHEMA.names)
-_ROWS = 20_000
+_ANY_FILE = OutputKind("predictions", [*PREDICTIONS.suffixes, *_ENTITIES.suffixes, *_PAGE.suffixes])
+_ROWS_PER_BATCH = 20_000
 
 
 def write_predictions(
@@ -59,19 +59,16 @@ def write_predictions(
     """
     corpus = Corpus.of(corpus)
     keep = kept_columns(corpus)
-    _check_names(output, names, pairs)
-    inputs = [*corpus.files(), *(Path(model).glob("*") if isinstance(model, str | os.PathLike) else [])]
-    if (dictionaries := options.get("dictionaries")) is not None:
-        inputs += (file.path for file in dictionary_files(dictionaries))
+    if output and not names_folder(output):
+        _ANY_FILE.check_suffix(output)
+    refuse_same_file([output, names, pairs], "-o, --names and --pairs")
+    inputs = [*corpus.files(), *model_inputs(model, options.get("dictionaries"))]
     sharded = names_folder(output, shard_size)
 
     def predicted() -> Iterator[pa.RecordBatch]:
-        from weaklabel.api.predict import answered_model  # Once every output has been checked.
-        from weaklabel.model.predictor import PredictionRun
-
+        """The model is opened for the first batch, and so only once every output has been checked."""
         with skipping_bad(corpus, output, skip_bad) as readable:
-            answered = answered_model(model, answers, options.get("device"), options.get("engine"))
-            run = PredictionRun(answered, **options)
+            run = prediction_run(model, answers, **options)
             yield from run.shards(readable, output, shard_size) if output and sharded else run.batches(readable)
 
     counts = NameCounts(pairs=pairs is not None)
@@ -96,24 +93,8 @@ def write_predictions(
                         for batch in batches:
                             write_jsonl(batch_documents(batch), file, batch.select(keep).to_pylist())
             if write_names:
-                write_names(NAME_SCHEMA, counts.names().to_batches(_ROWS))
+                write_names(NAME_SCHEMA, counts.names().to_batches(_ROWS_PER_BATCH))
         if write_pairs:
-            write_pairs(PAIR_SCHEMA, counts.pairs().to_batches(_ROWS))
+            write_pairs(PAIR_SCHEMA, counts.pairs().to_batches(_ROWS_PER_BATCH))
     if written := [str(path) for path in (output, names, pairs) if path and str(path) != "-"]:
         log.info("Wrote %s.", ", ".join(written))
-
-
-def kept_columns(corpus: Corpus) -> list[str]:
-    """The input columns to carry along, besides the id."""
-    if "entities" in corpus.keep:
-        raise UserError("a column named 'entities' cannot be kept: the predictions take that name. Rename it.")
-    return [name for name in dict.fromkeys(corpus.keep) if name != "id"]
-
-
-def _check_names(output: PathLike | None, *tables: PathLike | None) -> None:
-    if output and not names_folder(output):
-        OutputKind("predictions", [*PREDICTIONS.suffixes, *_ENTITIES.suffixes, *_PAGE.suffixes]).check_suffix(output)
-    # Compared without case, as Windows and macOS compare them.
-    uses = Counter(str(Path(path).resolve()).casefold() for path in (output, *tables) if path)
-    if any(count > 1 for count in uses.values()):
-        raise UserError("-o, --names and --pairs name the same file. Give each its own.")

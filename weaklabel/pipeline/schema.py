@@ -79,6 +79,11 @@ class Train(Settings):
 class Experiment(Train):
     name: Name
 
+    @property
+    def own_word_vectors(self) -> str | None:
+        """None for `transfer`, whose vectors all come through its source model."""
+        return None if self.method == "transfer" else self.word_vectors
+
 
 class Evaluate(Settings):
     gold: PathText

@@ -15,6 +15,8 @@ from weaklabel.progress import log
 from weaklabel.version import __version__
 
 STAGES = "stages"
+RECORD, RECORD_FORMAT = "run.json", "weaklabel-run"
+"""The file that records a whole run, and the mark in it by which a later run knows the folder."""
 _PACKAGES = ("weaklabel", "torch", "transformers", "numpy", "numba", "pyarrow", "jieba", "opencc")
 
 
@@ -28,13 +30,13 @@ class Stages:
 
     def run(self, result: str, settings: Any, inputs: Mapping[str, Path], make: Callable[[Path], object]) -> Path:
         """Have `make` write `result`, a path in the output folder. The keys of `inputs` do not change if they move."""
-        path, note = self.output / result, self.output / STAGES / f"{result}.json"
+        path, record_path = self.output / result, self.output / STAGES / f"{result}.json"
         if result in self.records:
             return path
         hashes = {name: digest(file) for name, file in inputs.items()}
         key = json.loads(json.dumps({"weaklabel": __version__, "settings": settings, "inputs": hashes}))
         with suppress(OSError, ValueError, KeyError, TypeError):  # A missing or damaged record only costs a new run.
-            record = json.loads(note.read_bytes())
+            record = json.loads(record_path.read_bytes())
             # As text, because the order of dictionaries and rewrites matters.
             if json.dumps(record["key"]) == json.dumps(key) and path.exists() and record["result"] == digest(path):
                 log.info("%s is up to date.", result)
@@ -48,7 +50,7 @@ class Stages:
             "seconds": round(time.monotonic() - started, 1),
             "versions": {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
         }
-        write_json(note, self.records[result])
+        write_json(record_path, self.records[result])
         return path
 
 

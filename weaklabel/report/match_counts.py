@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from weaklabel.document import Document, Entity
+from weaklabel.lexicon.dictionary import CORRECTION
 from weaklabel.lexicon.labeller import Labeller, Labelling
 from weaklabel.report.neighbours import Neighbour, Neighbours
 from weaklabel.sampling import StreamSample
@@ -206,7 +207,7 @@ class MatchCounter:
         conflicts = [
             Conflict(dictionary.written[term], "; ".join(map(" in ".join, places)), int(self._terms[term]))
             for term, places in listings.items()
-            if len({label for label, _ in places}) > 1
+            if len({label for label, _ in places}) > 1 and dictionary.rank[term] != CORRECTION  # An answer settles it.
         ]
         return sorted(conflicts, key=lambda conflict: -conflict.matches)
 

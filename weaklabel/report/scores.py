@@ -11,7 +11,7 @@ from weaklabel.errors import UserError
 from weaklabel.lexicon.types import type_name
 from weaklabel.progress import log
 from weaklabel.report.tables import Table
-from weaklabel.scoring import Score, type_scores
+from weaklabel.scoring import Score, total, type_scores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,8 @@ class Scores(Score):
 
 def renamed(documents: Iterable[Document], mapping: Mapping[str, str] | None) -> list[Document]:
     """The documents with their types renamed, as `--map FROM=TO` asks. A type renamed to O is dropped."""
-    names = _renaming(mapping)
+    if not (names := _renaming(mapping)):
+        return list(documents)
     return [
         replace(
             document,
@@ -77,9 +78,8 @@ def score(gold: Sequence[Document], predicted: Sequence[Document]) -> Scores:
     per_type = {name: one for name, one in every.items() if one.gold}
     if not per_type:
         raise UserError(_NO_GOLD)
-    totals = (sum(getattr(one, count) for one in per_type.values()) for count in ("correct", "predicted", "gold"))
-    correct, found, wanted = totals
-    return Scores(correct, found, wanted, per_type, [name for name in every if name not in per_type])
+    ignored = [name for name in every if name not in per_type]
+    return Scores(**vars(total(per_type.values())), per_type=per_type, ignored_types=ignored)
 
 
 def types_in(documents: Iterable[Document]) -> set[str]:
