@@ -5,26 +5,24 @@ from typing import Annotated
 from typer import Option
 
 import weaklabel
+from weaklabel.cli.corpus import reads_corpus
 from weaklabel.cli.options import (
     FORESTRY,
     LATTICES,
     Address,
     Dictionaries,
-    Encoding,
     EngineName,
     Rewrites,
     Rules,
     ShardSize,
     SkipBad,
-    Sources,
-    TextColumn,
-    Unit,
     Workers,
 )
 
 
+@reads_corpus
 def annotate(
-    sources: Sources,
+    corpus: "weaklabel.Corpus",
     dictionaries: Dictionaries = None,
     rules: Rules = FORESTRY,
     rewrites: Rewrites = FORESTRY,
@@ -36,12 +34,8 @@ def annotate(
     address: Address = None,
     shard_size: ShardSize = None,
     skip_bad: SkipBad = False,
-    text_column: TextColumn = None,
-    unit: Unit = "line",
-    encoding: Encoding = None,
 ) -> None:
     """Match dictionaries against raw text, and store the labels that each character may take."""
-    corpus = weaklabel.Corpus(sources, text_column, encoding, unit=unit)
     weaklabel.annotate(
         corpus,
         dictionaries,
@@ -56,13 +50,8 @@ def annotate(
     )
 
 
-def normalize(
-    sources: Sources,
-    rewrites: Rewrites = FORESTRY,
-    text_column: TextColumn = None,
-    unit: Unit = "line",
-    encoding: Encoding = None,
-) -> None:
+@reads_corpus
+def normalize(corpus: "weaklabel.Corpus", rewrites: Rewrites = FORESTRY) -> None:
     """Print each document as matching and training see it."""
-    for line in weaklabel.normalize(weaklabel.Corpus(sources, text_column, encoding, unit=unit), rewrites=rewrites):
+    for line in weaklabel.normalize(corpus, rewrites=rewrites):
         print(line)

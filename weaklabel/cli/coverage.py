@@ -6,26 +6,16 @@ from typing import Annotated
 from typer import Option
 
 import weaklabel
-from weaklabel.cli.options import (
-    FORESTRY,
-    AsJson,
-    Dictionaries,
-    Encoding,
-    Rewrites,
-    Rules,
-    Sources,
-    TextColumn,
-    TypeMap,
-    Unit,
-    type_mapping,
-)
+from weaklabel.cli.corpus import reads_corpus
+from weaklabel.cli.options import FORESTRY, AsJson, Dictionaries, Rewrites, Rules, TypeMap, type_mapping
 from weaklabel.cli.printing import print_json, print_page
 
 _PRINTED, _STORED = 10, 100
 
 
+@reads_corpus
 def coverage(
-    sources: Sources,
+    corpus: "weaklabel.Corpus",
     dictionaries: Dictionaries = None,
     rules: Rules = FORESTRY,
     rewrites: Rewrites = FORESTRY,
@@ -36,13 +26,10 @@ def coverage(
     top: Annotated[
         int | None, Option(min=1, help=f"Rows in a list. Default: {_PRINTED} printed, {_STORED} in JSON and HTML.")
     ] = None,
-    text_column: TextColumn = None,
-    unit: Unit = "line",
-    encoding: Encoding = None,
 ) -> None:
     """Show how much of a corpus the dictionaries reach, and what to fix in them."""
     result = weaklabel.coverage(
-        weaklabel.Corpus(sources, text_column, encoding, unit=unit),
+        corpus,
         dictionaries,
         rules=rules,
         rewrites=rewrites,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import weaklabel
-from weaklabel.cli.options import FORESTRY, LATTICES, Encoding, LatticeOutput, OptionalOutput, Rewrites
+from weaklabel.cli.options import FORESTRY, LATTICES, Encoding, OptionalOutput, Rewrites
 from weaklabel.errors import UserError
 
 TagColumn = Annotated[
@@ -20,7 +20,7 @@ def import_labels(
     file: Annotated[Path, Argument(help="A CoNLL, JSON, BRAT, PubTator, doccano or Label Studio file.")],
     partial: Annotated[bool, Option("--partial", help="Unlabelled text may hold entities.")] = False,
     complete: Annotated[bool, Option("--complete", help="Every entity is labelled.")] = False,
-    output: LatticeOutput = LATTICES,
+    output: Annotated[Path, Option("--output", "-o", help="The lattice file to write.")] = LATTICES,
     rewrites: Rewrites = FORESTRY,
     encoding: Encoding = None,
     tag_column: TagColumn = None,

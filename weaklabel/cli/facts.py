@@ -1,16 +1,19 @@
 """`facts`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import weaklabel
-from weaklabel.cli.options import FORESTRY, Device, Encoding, SkipBad, Sources, TextColumn, Unit
+from weaklabel.cli.corpus import reads_corpus
+from weaklabel.cli.options import FORESTRY, Device, KeptColumns, MinScore, SkipBad
 
 
+@reads_corpus
 def facts(
-    sources: Sources,
+    corpus: "weaklabel.Corpus",
     model: Annotated[Path | None, Option(help="The model's folder. Default: `model`, unless --dict is given.")] = None,
     dictionaries: Annotated[
         list[str] | None,
@@ -29,21 +32,16 @@ def facts(
     graph: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write node and edge tables for Neo4j and Gephi.")
     ] = None,
-    keep: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="An input column to copy to the output. Repeatable.")
-    ] = None,
+    keep: KeptColumns = None,
     rules: Annotated[str | None, Option(help="Without a model: the rules that join matches, as in annotate.")] = None,
-    min_score: Annotated[float, Option(min=0, max=1, help="Leave out entities with a lower score.")] = 0.0,
+    min_score: MinScore = 0.0,
     workers: Annotated[int | None, Option(min=1, help="The number of processes that run the model.")] = None,
     skip_bad: SkipBad = False,
     device: Device = None,
-    text_column: TextColumn = None,
-    unit: Unit = "line",
-    encoding: Encoding = None,
 ) -> None:
     """Find which pest attacks which plant, and what controls it at which dose."""
     weaklabel.write_facts(
-        weaklabel.Corpus(sources, text_column, encoding, keep or (), unit=unit),
+        replace(corpus, keep=keep or ()),
         model,
         outputs,
         graph=graph,

@@ -14,13 +14,14 @@ from weaklabel.cli import (
     annotate,
     coverage,
     dictionaries,
+    distill,
     evaluate,
     exchange,
     facts,
-    improve,
     predict,
     review,
     run,
+    suggest,
     train,
 )
 from weaklabel.cli.printing import Messages
@@ -38,8 +39,8 @@ app.command()(facts.facts)
 app.command()(evaluate.evaluate)
 app.command()(coverage.coverage)
 app.command()(review.review)
-app.command()(improve.suggest)
-app.command()(improve.distill)
+app.command()(suggest.suggest)
+app.command()(distill.distill)
 app.command("import")(exchange.import_labels)
 app.command()(exchange.export)
 app.command()(annotate.normalize)

@@ -3,15 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from weaklabel.errors import UserError
 
-Sources = Annotated[
-    list[Path], Argument(metavar="CORPUS...", help="Files (.txt, .jsonl, .csv, .tsv, .xlsx, .parquet), folders, or -.")
-]
-TextColumn = Annotated[str | None, Option(help="The column that holds the text, if it is not named `text`.")]
-Unit = Annotated[str, Option(help="What one document of a text file is: line, paragraph or file.")]
 Encoding = Annotated[
     str | None, Option(help="The files' encoding, such as gb18030 or cp1252, if it is not recognised.")
 ]
@@ -26,7 +21,7 @@ Rewrites = Annotated[str, Option(help="A TOML file, builtin:forestry or builtin:
 ModelFolder = Annotated[Path, Option("--model", help="The model's folder.")]
 Device = Annotated[str | None, Option(help="cpu, cuda or mps. Default: a GPU if there is one.")]
 Seed = Annotated[int, Option(help="The same seed gives the same model on the same machine.")]
-LatticeOutput = Annotated[Path, Option("--output", "-o", help="The lattice file to write.")]
+ModelOutput = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
 OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write. Default: standard output.")]
 TypeMap = Annotated[list[str] | None, Option("--map", metavar="FROM=TO", help="Rename a type. Repeatable.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -37,6 +32,10 @@ EngineName = Annotated[str, Option("--engine", help="local, or ray to spread the
 Address = Annotated[str | None, Option(help="A running Ray cluster, as HOST:PORT or auto. Default: start one here.")]
 ShardSize = Annotated[int | None, Option(min=1, help="The characters in each shard, with -o FOLDER.")]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Put rows that cannot be read in OUTPUT.bad.jsonl, and go on.")]
+KeptColumns = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="An input column to copy to the output. Repeatable.")
+]
+MinScore = Annotated[float, Option(min=0, max=1, help="Leave out entities with a lower score.")]
 
 FORESTRY = "builtin:forestry"
 LATTICES = Path("lattices.parquet")

@@ -6,16 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 import weaklabel
-from weaklabel.cli.options import LATTICES, MODEL, Device, Seed
+from weaklabel.cli.options import LATTICES, MODEL, Device, ModelOutput, Seed
 
-Output = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
 WordVectors = Annotated[Path | None, Option(help="A word2vec text file, for the BiLSTM. Default: learn them.")]
 Epochs = Annotated[float | None, Option(help="Passes over the text, for the paper's methods.")]
 
 
 def train(
     lattices: Annotated[list[Path] | None, Argument(help="Lattice files. Default: lattices.parquet.")] = None,
-    output: Output = MODEL,
+    output: ModelOutput = MODEL,
     method: Annotated[
         str,
         Option(
@@ -59,7 +58,7 @@ def train(
 
 def train_source(
     corpus: Annotated[Path, Argument(help="A tagged corpus: People's Daily `word/POS` text, or CoNLL.")],
-    output: Output = Path("source-model"),
+    output: ModelOutput = Path("source-model"),
     encoder: Annotated[str, Option(help="bilstm, a hub id or a folder.")] = "bilstm",
     word_vectors: WordVectors = None,
     epochs: Epochs = None,
