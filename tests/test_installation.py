@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from weaklabel.highlighting import Palette
+
 CHECKOUT = Path(__file__).parents[1]
 
 COMMANDS = """
@@ -51,7 +53,7 @@ def test_the_wheel_holds_all_that_the_checkout_reads(cli, tmp_path):
 
 
 def test_a_gbk_locale_with_spawned_workers_gives_the_same_results(cli, tmp_path, sample_model, monkeypatch):
-    monkeypatch.setattr("weaklabel.highlighting._assigned", {})  # No type has a colour yet, as in a new process.
+    monkeypatch.setattr("weaklabel.formats.label_studio.type_colour", Palette().__getitem__)  # As in a new process.
     command = ["localedef", "--force", "--quiet", "-f", "GBK", "-i", "POSIX", tmp_path / "zh_CN.GBK"]
     if shutil.which("localedef"):
         subprocess.run(command, capture_output=True)

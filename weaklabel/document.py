@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from weaklabel.highlighting import STYLE, highlight
+from weaklabel.highlighting import STYLE, Palette, highlight
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +30,11 @@ class Document:
     text: str
     entities: tuple[Entity, ...] = ()
 
-    def to_html(self) -> str:
+    def to_html(self, colours: Palette | None = None) -> str:
         """The text with its entities highlighted. Pointing at one shows its canonical name and score."""
         notes = (f"{e.canonical or ''} {'' if e.score is None else f'{e.score:.2f}'}".strip() for e in self.entities)
         spans = ((e.start, e.end, e.label, note) for e, note in zip(self.entities, notes, strict=True))
-        return highlight(self.text, spans)
+        return highlight(self.text, spans, Palette() if colours is None else colours)
 
     def _repr_html_(self) -> str:
         return f"<style>{STYLE}</style>{self.to_html()}"

@@ -10,7 +10,6 @@ _COLOURS = [
     "#7c83db", "#c98a5e", "#2fa3c4", "#27ab98", "#9aa832", "#e0609a",
     "#8592a6", "#a873d6", "#4d8fe0", "#d4a514", "#4aa85c", "#ec7f3c",
 ]  # fmt: skip
-_assigned: dict[str, str] = {}
 
 STYLE = (
     ".wl-text{line-height:2;white-space:pre-wrap;overflow-wrap:anywhere;text-align:left}"
@@ -19,13 +18,21 @@ STYLE = (
 )
 
 
-def type_colour(label: str) -> str:
-    """A colour that no other type has, and that this type keeps in every chart and page of the process."""
-    if label not in _assigned:
-        first, taken = zlib.crc32(label.encode()) % len(_COLOURS), set(_assigned.values())
+class Palette(dict[str, str]):
+    """The colours of the types in one page, each given at its first use. No two are the same.
+
+    A type's name chooses its colour, so it is the same in every page unless another type there has taken it first.
+    """
+
+    def __missing__(self, label: str) -> str:
+        first, taken = zlib.crc32(label.encode()) % len(_COLOURS), set(self.values())
         choices = chain(_COLOURS[first:], _COLOURS[:first], map(_further_colour, count(len(taken))))
-        _assigned[label] = next(colour for colour in choices if colour not in taken)
-    return _assigned[label]
+        self[label] = next(colour for colour in choices if colour not in taken)
+        return self[label]
+
+
+type_colour = Palette().__getitem__
+"""From one palette for the whole process."""
 
 
 def _further_colour(number: int) -> str:
@@ -35,14 +42,14 @@ def _further_colour(number: int) -> str:
     return "#" + bytes(round(255 * channel) for channel in channels).hex()
 
 
-def highlight(text: str, spans: Iterable[tuple[int, int, str, str]]) -> str:
+def highlight(text: str, spans: Iterable[tuple[int, int, str, str]], colours: Palette) -> str:
     """`spans` are in order and apart: a start, an end, a type, and a note to show under the pointer."""
     pieces, position = [], 0
     for start, end, label, note in spans:
         title = f' title="{escape(note)}"' if note else ""
         pieces += [
             escape(text[position:start]),
-            f'<mark style="background:{type_colour(label)}40"{title}>{escape(text[start:end])}',
+            f'<mark style="background:{colours[label]}40"{title}>{escape(text[start:end])}',
             f"<small>{escape(label)}</small></mark>",
         ]
         position = end

@@ -124,3 +124,19 @@ def test_no_two_types_share_a_colour():
     entities = tuple(weaklabel.Entity(n, n + 1, f"T{n % 40}", "松") for n in range(80))
     colours = re.findall("background:(#[0-9a-f]{8})", weaklabel.Document("", "松" * 80, entities).to_html())
     assert len(set(colours)) == 40 and colours[:40] == colours[40:]
+
+
+def test_a_page_does_not_depend_on_the_pages_before_it():
+    def page(*types):
+        gold = [
+            weaklabel.Document("", "松" * 40, tuple(weaklabel.Entity(n, n + 1, t, "松") for n, t in enumerate(types)))
+        ]
+        return weaklabel.evaluate(gold, predictions=gold)._repr_html_() + gold[0].to_html()
+
+    def colours(html):
+        return set(re.findall("background:(#[0-9a-f]{6})", html.partition("</style>")[2]))
+
+    # These two would take the same colour.
+    assert colours(page("DISEASE")) == colours(page("CHEMICAL"))
+    both = page("CHEMICAL", "DISEASE")
+    assert len(colours(both)) == 2 and all(f'fill="{colour}"' in both for colour in colours(both))

@@ -24,7 +24,7 @@ from weaklabel.io.xlsx_writing import write_sheets
 from weaklabel.progress import log
 from weaklabel.relations.tables import FactTable
 from weaklabel.report.facts_graph import GRAPH_FILES, write_graph
-from weaklabel.report.facts_page import facts_page
+from weaklabel.report.facts_page import TITLE, facts_page
 from weaklabel.report.pages import page_kind
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _open(output: str, suffix: str, inputs: Sequence[PathLike]) -> Any:
     if suffix == _WORKBOOK:
         return atomic_file(output, inputs, _FACTS)
     if suffix in (_LINES, *_PAGES):
-        return text_output(output, inputs, kind=_EVIDENCE_LINES if suffix == _LINES else page_kind("Facts"))
+        return text_output(output, inputs, kind=_EVIDENCE_LINES if suffix == _LINES else page_kind(TITLE))
     return table_output(output, _EVIDENCE if suffix == _EVIDENCE_TABLE else _FACTS, inputs)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from weaklabel.highlighting import type_colour
+from weaklabel.highlighting import Palette
 from weaklabel.report.charts import GREY, Bar, bar_chart
 from weaklabel.report.pages import Page, Section
 from weaklabel.report.tables import Table, shown
@@ -35,18 +35,19 @@ def summary_table(outcomes: Sequence[Outcome]) -> Table:
 
 
 def summary_page(title: str, outcomes: Sequence[Outcome]) -> Page:
-    sections = [Section("", [summary_table(outcomes)])]
+    sections, colours = [Section("", [summary_table(outcomes)])], Palette()
     for outcome in outcomes:
         if scores := outcome.scores:
             rows, bars = [], []
             for name, score in scores["per_type"].items():
                 matched = scores["dict_matched"]["per_type"][name]["f1"]
                 rows.append([name, score["gold"], *_measures(score), matched])
-                bars.append(Bar(name, score["f1"], shown(score["f1"]), type_colour(name)))
+                bars.append(Bar(name, score["f1"], shown(score["f1"]), colours[name]))
                 bars.append(Bar("Dict-Matched", matched, shown(matched), GREY))
             table = Table("Scores", ["Type", "Gold", "P", "R", "F1", "Dict-Matched F1"], rows)
             sections.append(Section(outcome.name, [table, bar_chart("F1 by type", bars, full=1)]))
-    return Page(title, "Each model's folder holds a report of its training, and run.json all settings.", sections)
+    lead = "Each model's folder holds a report of its training, and run.json all settings."
+    return Page(title, lead, sections, colours)
 
 
 def _measures(score: dict[str, Any]) -> list[float]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from weaklabel.highlighting import type_colour
+from weaklabel.highlighting import Palette
 from weaklabel.report.charts import Bar, bar_chart
 from weaklabel.report.evaluation import f1_chart
 from weaklabel.report.gold_errors import GoldErrors
@@ -14,6 +14,7 @@ from weaklabel.report.tables import Table, shown
 TITLE = "Dictionary coverage"
 _BARS = 6
 _UNUSED_LISTED = 12
+_NOT_PLAIN_COUNTS = ("gold", "matched_examples", "unmatched_examples", "unused_terms")
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,17 +24,24 @@ class Coverage(MatchCounts):
     gold: GoldErrors | None
 
     def to_json(self) -> dict[str, Any]:
-        values = {name: value for name, value in vars(self).items() if not name.endswith(("_examples", "gold"))}
-        values["unused_terms"] = values.pop("unused_terms")  # The longest goes last.
+        """The scores against the gold come first, and the long list of unused terms last."""
+        values: dict[str, Any] = {}
         if gold := self.gold:
-            errors = {kind: sum(counts.values()) for kind, counts in gold.errors.items()}
-            found = {"errors": errors, "errors_per_type": gold.errors, "frequent_errors": gold.frequent_errors}
-            values = found | {"missing_terms": gold.missing_terms} | values
+            values["errors"] = {kind: sum(counts.values()) for kind, counts in gold.errors.items()}
+            values["errors_per_type"] = gold.errors
+            values |= {"frequent_errors": gold.frequent_errors, "missing_terms": gold.missing_terms}
+        values |= {name: value for name, value in vars(self).items() if name not in _NOT_PLAIN_COUNTS}
         rows = {name: [row._asdict() for row in value] for name, value in values.items() if isinstance(value, list)}
-        return (gold.scores.to_json() if gold else {}) | values | rows
+        return (gold.scores.to_json() if gold else {}) | values | rows | {"unused_terms": self.unused_terms}
 
     def page(self) -> Page:
-        return coverage_page(self, self.gold)
+        lead = (
+            f"{self.documents:,} documents, {self.sentences:,} sentences and {self.characters:,} characters, "
+            f"matched against {', '.join(use.dictionary for use in self.dictionaries)}."
+        )
+        colours = Palette()
+        sections = [_overview(self, colours), *([_against_gold(self.gold, colours)] if self.gold else [])]
+        return Page(TITLE, lead, [*sections, _to_fix(self), _in_use(self)], colours)
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()
@@ -42,16 +50,7 @@ class Coverage(MatchCounts):
         return f"<Coverage: {self.matches:,} matches, in {self.sentence_share:.1%} of {self.sentences:,} sentences>"
 
 
-def coverage_page(counts: MatchCounts, gold: GoldErrors | None) -> Page:
-    lead = (
-        f"{counts.documents:,} documents, {counts.sentences:,} sentences and {counts.characters:,} characters, "
-        f"matched against {', '.join(use.dictionary for use in counts.dictionaries)}."
-    )
-    sections = [_overview(counts), *([_against_gold(gold)] if gold else []), _to_fix(counts), _in_use(counts)]
-    return Page(TITLE, lead, sections)
-
-
-def _overview(counts: MatchCounts) -> Section:
+def _overview(counts: MatchCounts, colours: Palette) -> Section:
     figures = {
         "matches": counts.matches,
         "of sentences": counts.sentence_share,
@@ -59,8 +58,8 @@ def _overview(counts: MatchCounts) -> Section:
         "terms in use": sum(use.terms_used for use in counts.dictionaries),
         "terms unused": sum(map(len, counts.unused_terms.values())),
     }
-    types = [Bar(t.type, t.sentence_share, shown(t.sentence_share), type_colour(t.type)) for t in counts.types]
-    terms = [Bar(t.term, t.matches, shown(t.matches), type_colour(t.type)) for t in counts.frequent_terms]
+    types = [Bar(t.type, t.sentence_share, shown(t.sentence_share), colours[t.type]) for t in counts.types]
+    terms = [Bar(t.term, t.matches, shown(t.matches), colours[t.type]) for t in counts.frequent_terms]
     charts = [
         bar_chart("Sentences with a match, by type", types[: 2 * _BARS]),
         bar_chart("Most frequent terms", terms[:_BARS]),
@@ -112,7 +111,7 @@ def _in_use(counts: MatchCounts) -> Section:
     return Section("What matched", blocks)
 
 
-def _against_gold(gold: GoldErrors) -> Section:
+def _against_gold(gold: GoldErrors, colours: Palette) -> Section:
     scores = gold.scores
     errors = {kind.replace("_", " "): counts for kind, counts in gold.errors.items()}
     totals = [Bar(kind, total := sum(counts.values()), shown(total)) for kind, counts in errors.items()]
@@ -124,7 +123,7 @@ def _against_gold(gold: GoldErrors) -> Section:
     ]
     blocks = (
         Figures({"precision": scores.precision, "recall": scores.recall, "F1": scores.f1}),
-        f1_chart(scores),
+        f1_chart(scores, colours),
         bar_chart("Errors", totals),
         scores.table("Dict-Matched scores"),
         Table("Errors by type", ["Type", *map(str.capitalize, errors)], by_type),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from weaklabel.highlighting import type_colour
+from weaklabel.highlighting import Palette
 from weaklabel.report.charts import ACCENT, GREY, Bar, Chart, bar_chart
 from weaklabel.report.pages import Figures, Page, Section
 from weaklabel.report.scores import ALL, Scores
@@ -48,22 +48,23 @@ class Evaluation(Scores):
             figures["Dict-Matched F1"] = self.baseline.f1
         if self.unlisted and self.unlisted.gold:
             figures["recall on unlisted names"] = self.unlisted.recall
-        blocks = Figures(figures), self.table("Scores", self.baseline), f1_chart(self, self.baseline)
+        colours = Palette()
+        blocks = Figures(figures), self.table("Scores", self.baseline), f1_chart(self, colours, self.baseline)
         lead = f"Exact spans and types, on {self.documents:,} gold documents."
         if self.seen_in_training:
             lead += f" {self.seen_in_training:,} of them occur in the training text."
         if self.ignored_types:
             lead += f" Not scored: {', '.join(self.ignored_types)}."
-        return Page("Evaluation", lead, [Section("", blocks)])
+        return Page("Evaluation", lead, [Section("", blocks)], colours)
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()
 
 
-def f1_chart(scores: Scores, baseline: Scores | None = None) -> Chart:
+def f1_chart(scores: Scores, colours: Palette, baseline: Scores | None = None) -> Chart:
     bars = []
     for name, row in scores.rows().items():
-        bars.append(Bar(name, row.f1, shown(row.f1), ACCENT if name == ALL else type_colour(name)))
+        bars.append(Bar(name, row.f1, shown(row.f1), ACCENT if name == ALL else colours[name]))
         if baseline:
             bars.append(Bar("Dict-Matched", matched := baseline.rows()[name].f1, shown(matched), GREY))
     return bar_chart("F1 by type", bars, full=1)

@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
-from weaklabel.highlighting import type_colour
+from weaklabel.highlighting import Palette
 from weaklabel.relations.extractor import Row
 from weaklabel.relations.tables import Columns, FactTable
 from weaklabel.report.pages import templates
 
+TITLE = "Facts"
+
 
 def facts_page(table: FactTable, lead: str) -> Iterator[str]:
     """The page, piece by piece."""
-    numbers = {key: number for number, key in enumerate(table.names)}
+    numbers, colours = {key: number for number, key in enumerate(table.names)}, Palette()
     data = {
         "attributes": table.columns.attributes,
-        "colours": {kind: type_colour(kind) for kind, _ in table.names},
+        "colours": {kind: colours[kind] for kind, _ in table.names},
         "nodes": [
             {
                 "name": _title(name, table.spellings[key]),
@@ -41,7 +43,9 @@ def facts_page(table: FactTable, lead: str) -> Iterator[str]:
     script = files("weaklabel.report").joinpath("templates/facts.js").read_text("utf-8")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = templates().get_template("facts.html")
-    return template.generate(lead=lead, documents=table.documents, data=data, script=script, digest=digest)
+    return template.generate(
+        title=TITLE, lead=lead, documents=table.documents, data=data, script=script, script_digest=digest
+    )
 
 
 def _title(name: str, spellings: set[str]) -> str:

@@ -104,6 +104,7 @@ class MatchCounter:
     def __init__(self, labeller: Labeller) -> None:
         self._labeller, dictionary = labeller, labeller.dictionary
         self._rows = [dictionary.rows_of(words.terms) for words in dictionary.word_lists]
+        """For each word list, the row of each of its terms in the merged dictionary, or -1 for a rejected one."""
         self._listed = np.zeros((len(self._rows), len(dictionary.terms)), bool)
         """Whether each dictionary lists each term as a name."""
         for listed, rows in zip(self._listed, self._rows, strict=True):
@@ -118,6 +119,7 @@ class MatchCounter:
         self._disagreements: Counter[tuple[str, tuple[int, ...], tuple[int, ...]]] = Counter()
         self._neighbours = Neighbours()
         self._samples: dict[bool, StreamSample[Document, None]] = {m: StreamSample(_EXAMPLES) for m in (True, False)}
+        """Example sentences, with a match and without."""
         self._random = np.random.default_rng(0)
 
     def add(self, batch: pa.RecordBatch) -> None:
@@ -136,7 +138,7 @@ class MatchCounter:
             self._types[labeller.types[number]].add(holders[rows := names.types == number], written.lengths[rows])
         self._sources += np.bincount(names.sources, minlength=len(self._sources))
         self._neighbours.add(text.original, written.starts, written.ends, [labeller.types[n] for n in names.types])
-        self._draw(batch["id"], text, sentences, names)
+        self._draw_examples(batch["id"], text, sentences, names)
 
         lengths, holders = to_original(matches, text).lengths, sentences.holding(matches.starts)
         self._terms += np.bincount(matches.terms, minlength=len(self._terms))
@@ -160,41 +162,41 @@ class MatchCounter:
         unused: dict[str, list[str]] = defaultdict(list)
         for name, listed in zip(dictionary.sources, self._listed, strict=True):
             unused[name] += [written[term] for term in np.flatnonzero(listed & ~used).tolist()]
+        frequent = order[(used & (dictionary.term_type_sets > 0))[order]][:top].tolist()
+        types = [TypeUse(name, *shares(reach)) for name, reach in self._types.items()]
         return MatchCounts(
             self._documents,
             self._text.sentences,
             self._text.characters,
             *shares(self._all),
-            sorted(
-                (TypeUse(name, *shares(reach)) for name, reach in self._types.items()),
-                key=lambda use: -use.sentence_share,
-            ),
-            [
+            types=sorted(types, key=lambda use: -use.sentence_share),
+            dictionaries=[
                 DictionaryUse(name, int(listed.sum()), int((listed & used).sum()), *shares(reach))
                 for name, listed, reach in zip(dictionary.sources, self._listed, self._dictionaries, strict=True)
             ],
-            [
+            rules=[
                 RuleUse(source.removeprefix("rule:"), count)
                 for source, count in zip(labeller.sources[lists:], self._sources[lists:].tolist(), strict=True)
                 if count
             ],
-            [
+            frequent_terms=[
                 TermUse(
                     written[term],
                     dictionary.type_sets[dictionary.term_type_sets[term]][0],
                     dictionary.sources[dictionary.source[term]],
                     int(self._terms[term]),
                 )
-                for term in order[(used & (dictionary.term_type_sets > 0))[order]][:top].tolist()
+                for term in frequent
             ],
-            dict(unused),
-            self._conflicts(),
-            [
+            unused_terms=dict(unused),
+            conflicts=self._conflicts(),
+            disagreements=[
                 Disagreement(stretch, spelled(chosen), spelled(other), count)
                 for (stretch, chosen, other), count in self._disagreements.most_common(top)
             ],
-            self._neighbours.most_common(top),
-            *(list(self._samples[matched].by_rank()) for matched in (True, False)),
+            neighbours=self._neighbours.most_common(top),
+            matched_examples=list(self._samples[True].by_rank()),
+            unmatched_examples=list(self._samples[False].by_rank()),
         )
 
     def _conflicts(self) -> list[Conflict]:
@@ -215,10 +217,8 @@ class MatchCounter:
         """One count for each stretch in which the two readings overlap, unless a rule made one name of it."""
         ruled = found.spans[found.spans.sources >= len(self._labeller.dictionary.sources)]
         holders = ruled.holding(found.alternatives.starts)
-        matches, alternatives = (
-            found.matches,
-            found.alternatives[np.append(ruled.ends, 0)[holders] < found.alternatives.ends],
-        )
+        matches = found.matches
+        alternatives = found.alternatives[np.append(ruled.ends, 0)[holders] < found.alternatives.ends]
         if not len(alternatives):
             return
         firsts, stops = matches.overlapping(alternatives)
@@ -229,7 +229,7 @@ class MatchCounter:
             end = text.origin_ends[np.append(chosen.ends, other.ends).max() - 1]
             self._disagreements[text.original[start:end], tuple(chosen.terms), tuple(other.terms)] += 1
 
-    def _draw(self, ids: pa.Array, text: Normalized, sentences: Spans, names: Spans) -> None:
+    def _draw_examples(self, ids: pa.Array, text: Normalized, sentences: Spans, names: Spans) -> None:
         lengths, documents = sentences.lengths, text.document_at(sentences.starts)
         # Headings and very long sentences make poor examples, so they are drawn last.
         keys = self._random.random(len(lengths)) + ((lengths < 12) | (lengths > 120))

@@ -37,7 +37,9 @@ class Neighbours:
     def __init__(self) -> None:
         self._candidates: Counter[Candidate] = Counter()
         self._pair_uses = np.zeros(_PAIR_SLOTS, np.int64)
+        """How often each two characters stand together, in a hash table that ignores collisions."""
         self._uses = np.zeros(sys.maxunicode + 1, np.int64)
+        """How often each character occurs, by its code point."""
         self._uses_in_names = np.zeros_like(self._uses)
 
     def add(self, text: str, starts: Ints, ends: Ints, labels: Sequence[str]) -> None:
@@ -65,6 +67,7 @@ class Neighbours:
             self._candidates = Counter(dict(self._candidates.most_common(_CAPACITY)))
 
     def most_common(self, limit: int) -> list[Neighbour]:
+        """The likely names, without those that mostly stop short of the end of a word or of a longer likely name."""
         in_word: Counter[Candidate] = Counter()
         in_name: Counter[Candidate] = Counter()
         for (name, added, label), count in self._candidates.items():
@@ -76,9 +79,9 @@ class Neighbours:
         found: dict[str, Neighbour] = {}
         for (name, added, label), count in self._candidates.most_common():
             whole = max(in_word[name, added, label], in_name[name, added, label]) < _FRAGMENT_SHARE * count
-            if whole and self._is_likely(name, added, count):
+            if len(found) < limit and whole and self._is_likely(name, added, count):
                 found.setdefault(name, Neighbour(name, name[:-added] if added > 0 else name[-added:], label, count))
-        return list(found.values())[:limit]
+        return list(found.values())
 
     def _is_likely(self, name: str, added: int, count: int) -> bool:
         return (

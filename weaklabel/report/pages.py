@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from weaklabel.document import Document
-from weaklabel.highlighting import STYLE, type_colour
+from weaklabel.highlighting import STYLE, Palette
 from weaklabel.io.replacing import OutputKind
 from weaklabel.report.charts import Chart
 from weaklabel.report.tables import Table, shown
@@ -55,6 +55,8 @@ class Page:
     title: str
     lead: str
     sections: Iterable[Section] = field(repr=False)
+    colours: Palette = field(default_factory=Palette, repr=False)
+    """The one that its charts were drawn with."""
 
     def charts(self) -> dict[str, Chart]:
         """The page's charts, by title."""
@@ -63,7 +65,8 @@ class Page:
 
     def html(self, whole: bool = True) -> Iterator[str]:
         """The page, piece by piece. Unless `whole`, it is a fragment for a notebook."""
-        return templates().get_template("page.html").generate(page=self, whole=whole, text_style=STYLE)
+        template = templates().get_template("page.html")
+        return template.generate(page=self, title=self.title, whole=whole, text_style=STYLE)
 
     def _repr_html_(self) -> str:
         return "".join(self.html(whole=False))
@@ -93,7 +96,6 @@ def templates() -> jinja2.Environment:
     )
     environment.filters.update(
         shown=shown,
-        colour=type_colour,
         kind=lambda block: type(block).__name__,
         base64=lambda text: base64.b64encode(text.encode()).decode(),
     )

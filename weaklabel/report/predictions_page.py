@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.formats.arrow import batch_documents
-from weaklabel.highlighting import type_colour
+from weaklabel.highlighting import Palette
 from weaklabel.report.charts import Bar, bar_chart
 from weaklabel.report.names import NameCounts
 from weaklabel.report.pages import Figures, Page, Passage, Passages, Section
@@ -21,6 +21,8 @@ _NAMES_DRAWN = 10
 def predictions_page(
     batches: Iterable[pa.RecordBatch], keep: Sequence[str], counts: NameCounts, corpus: Corpus
 ) -> Page:
+    colours = Palette()
+
     def passages() -> Iterator[list[Passage]]:
         for batch in batches:
             kept = [batch[name].to_pylist() for name in keep if name != "text"]
@@ -29,12 +31,12 @@ def predictions_page(
 
     def sections() -> Iterator[Section]:
         yield Section("", [Passages("Documents", passages(), "Point at a name for its canonical name and score.")])
-        yield _summary(counts)
+        yield _summary(counts, colours)
 
-    return Page(TITLE, ", ".join(Path(source).name for source in corpus.sources), sections())
+    return Page(TITLE, ", ".join(Path(source).name for source in corpus.sources), sections(), colours)
 
 
-def _summary(counts: NameCounts) -> Section:
+def _summary(counts: NameCounts, colours: Palette) -> Section:
     rows = counts.names().to_pylist()
     types: Counter[str] = Counter()
     for row in rows:
@@ -45,7 +47,7 @@ def _summary(counts: NameCounts) -> Section:
         "distinct names": len(rows),
         "that no dictionary knows": sum(row["status"] == "new" for row in rows),
     }
-    by_type = [Bar(label, count, shown(count), type_colour(label)) for label, count in types.most_common()]
-    top = [Bar(r["name"], r["mentions"], shown(r["mentions"]), type_colour(r["label"])) for r in rows[:_NAMES_DRAWN]]
+    by_type = [Bar(label, count, shown(count), colours[label]) for label, count in types.most_common()]
+    top = [Bar(r["name"], r["mentions"], shown(r["mentions"]), colours[r["label"]]) for r in rows[:_NAMES_DRAWN]]
     charts = [bar_chart("Entities by type", by_type), bar_chart("Most frequent names", top)] if rows else []
     return Section("", [Figures(figures), *charts], first=True)
