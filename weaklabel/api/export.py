@@ -133,9 +133,12 @@ def _write(
         kind = CONVERTED_JSONL if format == "jsonl" and isinstance(labels, _Labelled) else EXPORTS[format]
         with text_output(output, inputs, kind=kind) as file:
             _LINE_WRITERS[format](documents, file)
+        if output:
+            log.info("Wrote %s.", output)
     elif output and format == "spacy":
         with atomic_file(output, inputs, EXPORTS[format]) as path:
             path.write_bytes(docbin_bytes(documents, labels.complete))
+        log.info("Wrote %s.", output)
     else:
         with text_output(output, inputs, kind=EXPORTS[format]) as file:
             types = write_tasks(documents, file)
