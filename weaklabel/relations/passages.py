@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -77,7 +77,8 @@ class Passage:
         return self.document.text[slice(*self.original(start, end))]
 
     def mention(self, entity: Entity) -> Mention:
-        start, end = np.searchsorted(self.origin_starts, [entity.start, entity.end]).tolist()
+        # Not np.searchsorted, which would convert the whole int32 array for each entity.
+        start, end = bisect_left(self.origin_starts, entity.start), bisect_left(self.origin_starts, entity.end)
         return Mention(start, end, type_name(entity.label), entity, entity.canonical or entity.text)
 
     def new_mention(self, start: int, end: int, kind: str, canonical: str | None) -> Mention:
