@@ -34,11 +34,8 @@ def suggest(
     `answers` is a review's file of answers, a folder to look for one in, or None.
     """
     corpus = Corpus.of(corpus)
-    with (
-        nullcontext()
-        if output is None or str(output) == "-"
-        else atomic_file(output, corpus.files(), SUGGESTIONS) as staged
-    ):
+    file = None if str(output) == "-" else output
+    with nullcontext() if file is None else atomic_file(file, corpus.files(), SUGGESTIONS) as staged:
         model = as_model(answered_model(model, answers, device), device)
         suggestions = find_suggestions(corpus, model)
         if output is None:
