@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from weaklabel.highlighting import Palette
-
 CHECKOUT = Path(__file__).parents[1]
 
 COMMANDS = """
@@ -52,8 +50,7 @@ def test_the_wheel_holds_all_that_the_checkout_reads(cli, tmp_path):
     assert output == "".join(cli(*command.split()).out for command in commands)
 
 
-def test_a_gbk_locale_with_spawned_workers_gives_the_same_results(cli, tmp_path, sample_model, monkeypatch):
-    monkeypatch.setattr("weaklabel.formats.label_studio.type_colour", Palette().__getitem__)  # As in a new process.
+def test_a_gbk_locale_with_spawned_workers_gives_the_same_results(cli, tmp_path, sample_model):
     command = ["localedef", "--force", "--quiet", "-f", "GBK", "-i", "POSIX", tmp_path / "zh_CN.GBK"]
     if shutil.which("localedef"):
         subprocess.run(command, capture_output=True)

@@ -31,10 +31,6 @@ class Palette(dict[str, str]):
         return self[label]
 
 
-type_colour = Palette().__getitem__
-"""From one palette for the whole process."""
-
-
 def _further_colour(number: int) -> str:
     """Irrational steps in hue, lightness and saturation keep successive colours far apart."""
     hue, lightness, saturation = (number * step % 1 for step in (0.6180339887, 0.4142135624, 0.7320508076))

@@ -10,7 +10,7 @@ from weaklabel.errors import UserError
 from weaklabel.formats.checking import checked_document, stated_entity
 from weaklabel.formats.jsonl import json_line
 from weaklabel.formats.reading import LabelledSource
-from weaklabel.highlighting import type_colour
+from weaklabel.highlighting import Palette
 
 _ID = "document_id"
 _UNREVIEWED = "Label Studio tasks left out because nobody submitted them"
@@ -118,9 +118,8 @@ def write_tasks(documents: Iterable[Document], file: TextIO) -> set[str]:
 
 def labelling_config(types: Iterable[str]) -> str:
     """The XML for a project's labelling interface that fits `write_tasks`."""
-    labels = "".join(
-        f'    <Label value="{escape(name)}" background="{type_colour(name)}"/>\n' for name in sorted(types)
-    )
+    colours = Palette()
+    labels = "".join(f'    <Label value="{escape(name)}" background="{colours[name]}"/>\n' for name in sorted(types))
     return (
         f'<View>\n  <Labels name="label" toName="text">\n{labels}  </Labels>\n'
         '  <Text name="text" value="$text" saveTextResult="yes"/>\n</View>\n'

@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 
 from weaklabel.document import Document
 from weaklabel.errors import UserError
-from weaklabel.highlighting import type_colour
+from weaklabel.highlighting import Palette
 from weaklabel.reviewing.background import Job, Refitter
 from weaklabel.reviewing.questions import Question
 from weaklabel.reviewing.session import ReviewSession
@@ -49,13 +49,15 @@ def create_app(token: str, refitter: Refitter, jobs: Mapping[str, Job], model: P
     def page() -> Response:
         return app.send_static_file("index.html")
 
+    colours = Palette()  # One for the whole review, so that a new type changes no other type's colour.
+
     @app.get("/api/status")
     def status() -> dict[str, Any]:
         values: dict[str, Any] = {"busy": refitter.is_busy, "error": refitter.error, "refits": refitter.refits}
         if not (opened := refitter.session):
             return values
         return values | {
-            "types": [{"name": name, "colour": type_colour(name)} for name in opened.types()],
+            "types": [{"name": name, "colour": colours[name]} for name in opened.types()],
             "counts": opened.counts(),
             "can_undo": opened.can_undo,
             "read": opened.findings.read,
