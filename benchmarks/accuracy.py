@@ -22,7 +22,7 @@ from weaklabel.io.outputs import text_output
 from weaklabel.lexicon.files.sources import dictionary_files
 from weaklabel.report.scores import renamed
 from weaklabel.training.methods.prior import prior
-from weaklabel.training.methods.recipe import RECIPE
+from weaklabel.training.methods.recipe import NEVER, RECIPE
 from weaklabel.training.methods.registry import METHODS
 
 
@@ -56,7 +56,7 @@ ABLATIONS = {
     "no-tuning": PROBE,
     "no-mining": replace(PROBE, mining_rounds=1),
     "count-mentions": replace(PROBE, mention_exponent=0, frequent_exponent=0),
-    "closed-matches": replace(PROBE, longer_name_log_g=-100),
+    "closed-matches": replace(PROBE, longer_name_log_g=NEVER),
     "no-rejoining": replace(PROBE, rejoin=False),
 }
 RUNS = [

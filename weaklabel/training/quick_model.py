@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from weaklabel.lexicon.labeller import Labeller
-from weaklabel.model.decoding import Decoding
 from weaklabel.model.hardware import choose_device
 from weaklabel.model.model import Model
 from weaklabel.model.networks.token_network import TokenHead, TokenNetwork
@@ -19,9 +19,10 @@ from weaklabel.training.examples import Examples
 from weaklabel.training.loop import fit
 from weaklabel.training.methods import mining
 from weaklabel.training.methods.coverage import CoverageEstimate, estimate_coverage
-from weaklabel.training.methods.probe import EncodedText, Probe, fit_probe
+from weaklabel.training.methods.prior import mining_round
+from weaklabel.training.methods.prior_decoding import matches_as_evidence, unlisted_biases
+from weaklabel.training.methods.probe import EncodedText, Probe
 from weaklabel.training.methods.recipe import RECIPE
-from weaklabel.training.run import LABELLED_NAMES
 
 _PORTION_TOKENS = 25_000
 
@@ -72,12 +73,8 @@ class QuickModel:
 
         settled = {*examples.rejected, *examples.strings(examples.names)}
         mined = [name for name in self._mined if name.name not in settled and name.type in examples.types]
-        enriched = mining.with_mined(examples, mined)
-        log_g = RECIPE.g_exponent * np.log(np.maximum(self.coverage.missing(enriched), RECIPE.least_missing))
-        self.probe = fit_probe(text, enriched, log_g, RECIPE.probe_steps, RECIPE, fit)
-        unlabelled = (self.coverage.mentions - labelled) * (labelled < RECIPE.few_mentions)
-        found = mining.rejoin(examples, self.probe.find_at_least(RECIPE.least_found * unlabelled, examples.names))
-        self._mined = [name for name in mining.mine(examples, found) if name.confidence >= RECIPE.least_confidence]
+        result = mining_round(text, examples, mining.with_mined(examples, mined), self.coverage, RECIPE, fit)
+        self.probe, self._mined = result.probe, result.names
 
     def model(self, labeller: Labeller) -> Model:
         """The last probe on its encoder, for text that has not been read."""
@@ -86,12 +83,6 @@ class QuickModel:
         network.head.load_state_dict(dict(probe.network.named_parameters()) | dict(self._network.head.named_buffers()))
         tagger = Tagger(network, probe.labels)
         tagger.crf = probe.crf
-        missed = np.clip(1 - self.coverage.by_type, RECIPE.least_missed, RECIPE.strict_below)
-        biases = np.log(missed / RECIPE.strict_below)
-        decoding = Decoding(
-            RECIPE.match_bonus,
-            type_biases=dict(zip(probe.labels.types, biases.tolist(), strict=True)),
-            outside_penalty=RECIPE.outside_penalty,
-            keeps_listed=LABELLED_NAMES not in labeller.dictionary.sources,
-        )
+        biases = dict(zip(probe.labels.types, unlisted_biases(self.coverage, RECIPE).tolist(), strict=True))
+        decoding = replace(matches_as_evidence(labeller, RECIPE), type_biases=biases)
         return Model(tagger.eval(), labeller, decoding=decoding)

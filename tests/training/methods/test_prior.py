@@ -15,7 +15,8 @@ from weaklabel.text.tokens import Tokens
 from weaklabel.training.examples import COMPLETE, MATCHED
 from weaklabel.training.loop import fit
 from weaklabel.training.methods.coverage import estimate_coverage
-from weaklabel.training.methods.prior import mine_names, soften
+from weaklabel.training.methods.prior import mine_names
+from weaklabel.training.methods.prior_decoding import soften
 from weaklabel.training.methods.probe import EncodedText
 from weaklabel.training.methods.recipe import RECIPE
 from weaklabel.training.methods.token_lattice import build_objective

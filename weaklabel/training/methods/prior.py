@@ -4,28 +4,38 @@ import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from weaklabel.lattice.labels import LabelSet
-from weaklabel.model.decoding import Decoding
 from weaklabel.model.networks.bilstm import BILSTM
 from weaklabel.model.networks.token_network import TokenNetwork
 from weaklabel.model.tagger import Tagger
 from weaklabel.progress import log
 from weaklabel.text.characters import Floats
 from weaklabel.training.augmentation import augmented, batch_size
+from weaklabel.training.early_exits import fit_exits
 from weaklabel.training.encoders import load_encoder
 from weaklabel.training.examples import COMPLETE, Examples
 from weaklabel.training.loop import Fit, Objective, Schedule
 from weaklabel.training.methods import mining
 from weaklabel.training.methods.coverage import CoverageEstimate, estimate_coverage
 from weaklabel.training.methods.mining import RankedName
+from weaklabel.training.methods.prior_decoding import matches_as_evidence, soften, strict_enough
 from weaklabel.training.methods.probe import EncodedText, Probe, fit_probe
 from weaklabel.training.methods.recipe import RECIPE, Recipe
 from weaklabel.training.methods.token_lattice import build_objective, start_weights, strict_lattice
-from weaklabel.training.run import LABELLED_NAMES, TrainingRun
+from weaklabel.training.run import TrainingRun
+
+
+class CheckedLabels(NamedTuple):
+    examples: Examples
+    missing_at_random: float | None
+    """The share of mentions that the labels miss at random, or None if they miss whole names."""
+    distrusted: tuple[str, ...]
+    """Listed terms that the completely labelled sentences contradict. `examples` no longer labels them."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +50,9 @@ class MinedLabels:
 
 
 def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
-    examples, missing_at_random = _checked_labels(run, recipe)
+    examples, missing_at_random, distrusted = _checked_labels(run, recipe)
+    recipe = recipe if missing_at_random is None else recipe.for_random_labels()
+    run.decoding = replace(matches_as_evidence(run.labeller, recipe), distrusted=distrusted)
     if run.encoder == BILSTM:
         return _train_bilstm(run, examples, missing_at_random, recipe)
     network = TokenNetwork(load_encoder(run.encoder), LabelSet(examples.types, "BIES").tags).to(run.device)
@@ -53,14 +65,15 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
         log_g = np.full(len(examples.types), math.log(missing_at_random))
         probe = fit_probe(text, examples, log_g, recipe.probe_steps, recipe, stage("Linear probe"))
         mined = MinedLabels(examples, [], probe, log_g)
-        tagger = fine_tune(run, network, text, mined, recipe.tuning_tokens_at_random, recipe)
+        tagger = fine_tune(run, network, text, mined, recipe.tuning_tokens, recipe)
     else:
         coverage = estimate_coverage(text, examples, run.labeller, recipe, stage)
         mined = mine_names(text, examples, coverage, recipe, stage)
         _record(run, examples, coverage, mined)
         tagger = fine_tune(run, network, text, mined, round(recipe.tuning_tokens * (1 - coverage.overall / 2)), recipe)
         sample = text.first(examples, recipe.check_tokens)
-        run.decoding = _strict_enough(run.decoding, tagger, *sample, coverage, recipe)
+        run.decoding = strict_enough(run.decoding, tagger, *sample, coverage, recipe)
+    fit_exits(tagger, network, examples, recipe)
     run.decoding = soften(tagger, run.decoding, recipe.temperature)
     return tagger
 
@@ -69,18 +82,27 @@ def mine_names(
     text: EncodedText, examples: Examples, coverage: CoverageEstimate, recipe: Recipe, stage: Callable[[str], Fit]
 ) -> MinedLabels:
     """Label the names that a probe keeps finding, and fit it again. Each round starts from the original labels."""
+    enriched = examples
+    for number in range(1, recipe.mining_rounds + 1):
+        mined = mining_round(text, examples, enriched, coverage, recipe, stage(f"Mining, round {number}"))
+        enriched = mined.examples
+    return mined
+
+
+def mining_round(
+    text: EncodedText, examples: Examples, enriched: Examples, coverage: CoverageEstimate, recipe: Recipe, fit: Fit
+) -> MinedLabels:
+    """Fit a probe on `enriched`, which is `examples` with the names mined so far, and mine afresh with it."""
 
     def log_g(labelled: Examples) -> Floats:
         return recipe.g_exponent * np.log(np.maximum(coverage.missing(labelled), recipe.least_missing))
 
-    enriched = examples
+    probe = fit_probe(text, enriched, log_g(enriched), recipe.probe_steps, recipe, fit)
     wanted = recipe.least_found * (coverage.mentions - coverage.labelled) * (coverage.labelled < recipe.few_mentions)
-    for number in range(1, recipe.mining_rounds + 1):
-        probe = fit_probe(text, enriched, log_g(enriched), recipe.probe_steps, recipe, stage(f"Mining, round {number}"))
-        found = probe.find_at_least(wanted, examples.names)
-        found = mining.rejoin(examples, found) if recipe.rejoin else found
-        names = [name for name in mining.mine(examples, found) if name.confidence >= recipe.least_confidence]
-        enriched = mining.with_enclosing(mining.with_mined(examples, names), found)
+    found = probe.find_at_least(wanted, examples.names)
+    found = mining.rejoin(examples, found) if recipe.rejoin else found
+    names = [name for name in mining.mine(examples, found) if name.confidence >= recipe.least_confidence]
+    enriched = mining.with_enclosing(mining.with_mined(examples, names), found)
     return MinedLabels(enriched, names, probe, log_g(enriched))
 
 
@@ -107,50 +129,19 @@ def fine_tune(
     return tagger
 
 
-def _strict_enough(
-    decoding: Decoding, tagger: Tagger, text: EncodedText, sample: Examples, coverage: CoverageEstimate, recipe: Recipe
-) -> Decoding:
-    """With biases against unlisted names, so that the model finds no more of them than the estimate allows."""
-    # The more of a type the lists cover, the likelier that a name they lack is none.
-    strictness = np.log(np.clip(1 - coverage.by_type, recipe.least_missed, recipe.strict_below) / recipe.strict_below)
-    emissions = tagger.emissions(text.items, text.tokens.counts)
-    unlabelled = len(sample.names) * (1 / coverage.overall - 1)
-    for bias in recipe.entity_biases:
-        biases = np.minimum(strictness, bias).round(3).tolist()
-        decoding = replace(decoding, type_biases=dict(zip(sample.types, biases, strict=True)))
-        found = decoding(tagger, emissions.clone(), text.tokens, sample.names, np.zeros(0, np.int64))
-        if (~sample.names.touch(found)).sum() <= recipe.most_found * unlabelled:
-            break
-    return decoding
-
-
-def soften(tagger: Tagger, decoding: Decoding, temperature: float) -> Decoding:
-    """Divide the transitions too, so that the best path stays as it is and only its probabilities change."""
-    with torch.no_grad():
-        for parameter in tagger.crf.parameters():
-            parameter.div_(temperature)
-    return replace(decoding, temperature=temperature)
-
-
-def _checked_labels(run: TrainingRun, recipe: Recipe) -> tuple[Examples, float | None]:
-    """The examples to learn from, and the share of mentions that they miss at random: None if they miss whole names."""
+def _checked_labels(run: TrainingRun, recipe: Recipe) -> CheckedLabels:
     share = mining.labelled_share(run.examples[np.flatnonzero(run.examples.kinds != COMPLETE)])
     at_random = share < recipe.random_below
     # Labels that are missing at random were made one by one, so one mention says nothing against another.
     disputed = run.examples.names[mining.disputed(run.examples) & (not at_random)]
     examples = replace(run.examples.without_names(disputed), rejected=run.labeller.dictionary.rejected_terms)
-    run.decoding = Decoding(
-        recipe.match_bonus,
-        distrusted=tuple(dict.fromkeys(run.examples.strings(disputed))),
-        outside_penalty=recipe.outside_penalty,
-        keeps_listed=LABELLED_NAMES not in run.labeller.dictionary.sources,
-    )
+    distrusted = tuple(dict.fromkeys(run.examples.strings(disputed)))
     if not examples.unknown.any():
         log.info("The labels are complete.")
-        return examples, 1.0
+        return CheckedLabels(examples, 1.0, distrusted)
     if at_random:
         log.info("The labels miss about %.0f%% of the mentions, at random.", 100 * (1 - share))
-    return examples, 1 - share if at_random else None
+    return CheckedLabels(examples, 1 - share if at_random else None, distrusted)
 
 
 def _record(run: TrainingRun, examples: Examples, coverage: CoverageEstimate, mined: MinedLabels) -> None:

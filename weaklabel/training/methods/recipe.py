@@ -1,6 +1,9 @@
 """Every constant of the default method. One set serves all corpora, and the accuracy benchmark varies it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+NEVER = -100.0
+"""The log G of a reading that is ruled out."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,6 @@ class Recipe:
     # Fine-tuning.
     tuning_tokens: int = 180_000
     """Less half of the share that the labels cover: the more that is, the less there is to learn."""
-    tuning_tokens_at_random: int = 300_000
-    """Labels that are complete, or missing at random, repay longer training."""
     tuning_passes: float = 4
     tuning_batch_tokens: int = 512
     head_rate: float = 3e-4
@@ -101,6 +102,22 @@ class Recipe:
     bilstm_rate: float = 3e-3
     bilstm_entity_bias: float = -1.0
     bilstm_temperature: float = 2.0
+
+    def for_random_labels(self) -> "Recipe":
+        """For labels that are complete, or missing at random.
+
+        They are no pieces of names and favour no name, so nothing has to be corrected for, and longer training pays.
+        """
+        return replace(
+            self,
+            longer_name_log_g=NEVER,
+            mention_exponent=0,
+            frequent_exponent=0,
+            tuning_frequent_exponent=0,
+            marginal_weight=0,
+            outside_penalty=0,
+            tuning_tokens=300_000,
+        )
 
 
 RECIPE = Recipe()
