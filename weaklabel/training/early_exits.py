@@ -14,22 +14,29 @@ from weaklabel.text.characters import Ints
 from weaklabel.training.examples import Examples
 from weaklabel.training.methods.recipe import Recipe
 
+_SENTENCES_PER_TYPE = 20
+_FOLD_PIECES = 256
+"""The two folds take turns in runs of this many word pieces."""
+
 
 @torch.no_grad()
 def fit_exits(tagger: Tagger, network: TokenNetwork, examples: Examples, recipe: Recipe) -> None:
-    """Give `network`, which is the tagger's, its exits. With little text a gate would not know the names to keep."""
+    """Give `network`, which is the tagger's, its exits. From little text a gate would not learn what to keep."""
     encoder, counts = network.encoder, network.tokens(examples.sentences).counts
     if counts.sum() < recipe.exit_tokens or not isinstance(encoder.transformer, Bert):
         return
-    states, types, folds = _read(
-        tagger.eval(), network, examples[_sample(examples, counts, recipe.exit_tokens)], recipe
-    )
+    sample = examples[_sample(examples, counts, recipe.exit_tokens)]
+    states, types = _states_and_types(tagger.eval(), network, sample.sentences, recipe)
     exits = []
-    for layer, margin in recipe.exits:
+    for layer, margin, threshold in recipe.exits:
         if layer < encoder.depth:
-            exits.append(EarlyExit(layer, margin, min(recipe.exit_rank, encoder.width), encoder.width, encoder.depth))
-            exits[-1].gate[0] = _gate(states[:, layer], types, folds, recipe)
-            _fit_estimates(exits[-1], states[types < 0, layer:])
+            gate, kept = _fit_gate(states[:, layer], types, margin, threshold, recipe)
+            if kept <= recipe.exit_most_kept:
+                exits.append(
+                    EarlyExit(layer, margin, min(recipe.exit_rank, encoder.width), encoder.width, encoder.depth)
+                )
+                exits[-1].gate[:] = gate
+                _fit_estimates(exits[-1], states[types < 0, layer:])
     encoder.set_exits(exits)
 
 
@@ -44,60 +51,58 @@ def _sample(examples: Examples, counts: Ints, tokens: int) -> Ints:
     return order[: np.searchsorted(np.cumsum(counts[order]), tokens) + 1]
 
 
-_SENTENCES_PER_TYPE = 20
-
-
-def _read(tagger: Tagger, network: TokenNetwork, sample: Examples, recipe: Recipe) -> tuple[Tensor, Tensor, Tensor]:
-    """For each word piece: its state in every layer, the type of entity that it may be in or -1, and one of two folds."""
-    encoder, items = network.encoder, network.prepare(sample.sentences)
-    counts = network.tokens(sample.sentences).counts
-    parts = []
+def _states_and_types(
+    tagger: Tagger, network: TokenNetwork, sentences: list[str], recipe: Recipe
+) -> tuple[Tensor, Tensor]:
+    """For each word piece, its state in every layer, and the type of the entity that it may be in or else -1."""
+    encoder, items, counts = network.encoder, network.prepare(sentences), network.tokens(sentences).counts
+    all_states, all_types = [], []
     for batch in similar_lengths(counts, 4096):
         chosen = [items[row] for row in batch]
         states, rows = encoder([item.pieces for item in chosen], range(encoder.depth + 1))
         states = states.unflatten(1, (-1, encoder.width))
         emissions = network.emissions(states[:, list(network.layers)].flatten(1), rows, chosen).cpu()
-        marginals = tagger.crf.marginals(emissions / recipe.temperature, torch.from_numpy(counts[batch]))
-        likeliest = torch.from_numpy(tagger.labels.tag_types[1:])[marginals[..., 1:].argmax(-1)]
-        token_types = torch.where(marginals[..., 0] < 1 - recipe.exit_entity_chance, likeliest, -1)
-        types, folds = torch.full((len(states),), -1), torch.zeros(len(states), dtype=torch.long)
-        for row, places, item, own in zip(batch, rows, chosen, token_types, strict=True):
-            types[places[item.characters]] = own[: len(item.token_lengths)].repeat_interleave(
-                torch.from_numpy(item.token_lengths)
-            )
-            folds[places] = int(row % 2)
-        parts.append((states.to("cpu", torch.float32), types, folds))
-    states, types, folds = map(torch.cat, zip(*parts, strict=True))
-    return states, types, folds
+        marginals = tagger.crf.marginals(emissions / recipe.temperature, torch.from_numpy(counts[batch])).numpy()
+        likeliest = tagger.labels.tag_types[1:][marginals[..., 1:].argmax(-1)]
+        token_types = np.where(1 - marginals[..., 0] > recipe.exit_entity_chance, likeliest, -1)
+        types = np.full(len(states), -1)
+        for places, item, own in zip(rows, chosen, token_types, strict=True):
+            types[places[item.characters]] = own[: len(item.token_lengths)].repeat(item.token_lengths)
+        all_states.append(states.to("cpu", torch.float32))
+        all_types.append(torch.from_numpy(types))
+    return torch.cat(all_states), torch.cat(all_types)
 
 
-def _gate(states: Tensor, types: Tensor, folds: Tensor, recipe: Recipe) -> Tensor:
-    """The mean of a logistic regression on each fold, with a bias that keeps nearly every piece of each type."""
+def _fit_gate(states: Tensor, types: Tensor, margin: int, threshold: float, recipe: Recipe) -> tuple[Tensor, float]:
+    """The mean of a logistic regression on each of two folds, and the share of held-out pieces that it keeps.
+
+    The threshold is lowered if it would lose too many held-out pieces of some type.
+    """
     mean, scale = states.mean(0), 1 / (states.std(0) + 0.01)
-    inputs, held_out, fitted = (states - mean) * scale, torch.empty(len(states)), []
-    for fold in folds == 0, folds == 1:
-        fitted.append(_logistic_regression(inputs[fold], (types[fold] >= 0).float(), recipe.exit_decay))
-        held_out[~fold] = (inputs @ fitted[-1][:-1] + fitted[-1][-1])[~fold]
-    lowest = [held_out[types == number].quantile(recipe.exit_misses) for number in types[types >= 0].unique()]
-    threshold = min([recipe.exit_highest_logit, *map(float, lowest)])
-    print("threshold", [round(float(x), 1) for x in lowest], round(float((held_out > threshold).float().mean()), 2))
-    gate = torch.stack(fitted).mean(0)
-    return torch.cat([weight := gate[:-1] * scale, gate[-1:] - weight @ mean - threshold])
+    inputs, targets = (states - mean) * scale, (types >= 0).float().expand(2, -1)
+    in_fold = torch.arange(len(states)) // _FOLD_PIECES % 2 == torch.arange(2)[:, None]
+    weights, biases = torch.zeros(2, 3, states.shape[1], requires_grad=True), torch.zeros(2, 1, requires_grad=True)
+    optimizer = torch.optim.LBFGS([weights, biases], max_iter=25, line_search_fn="strong_wolfe")
 
-
-def _logistic_regression(inputs: Tensor, targets: Tensor, decay: float) -> Tensor:
-    """The weights, and then the bias."""
-    fitted = torch.zeros(inputs.shape[1] + 1, requires_grad=True)
-    optimizer = torch.optim.LBFGS([fitted], max_iter=25, line_search_fn="strong_wolfe")
+    def scores() -> Tensor:
+        own, for_next, for_previous = (weights @ inputs.T).unbind(1)
+        return own + for_next.roll(1, 1) + for_previous.roll(-1, 1) + biases
 
     def loss() -> Tensor:
         optimizer.zero_grad()
-        value = functional.binary_cross_entropy_with_logits(inputs @ fitted[:-1] + fitted[-1], targets)
-        (value := value + decay * fitted[:-1].square().sum()).backward()
+        errors = functional.binary_cross_entropy_with_logits(scores()[in_fold], targets[in_fold])
+        (value := errors + recipe.exit_decay * weights.square().sum()).backward()
         return value
 
     optimizer.step(loss)
-    return fitted.detach()
+    held_out = functional.max_pool1d((scores() * ~in_fold).sum(0, keepdim=True), 2 * margin + 1, 1, margin)[0]
+    lowest = (held_out[types == number].quantile(recipe.exit_misses).item() for number in types[types >= 0].unique())
+    threshold = min([threshold, *lowest])
+    slopes = weights.mean(0) * scale
+    gate = torch.cat([slopes, -slopes @ mean[:, None]], 1)
+    gate[0, -1] += biases.mean() - threshold
+    print("  ", round(threshold, 1), round((held_out > threshold).float().mean().item(), 2), end="")
+    return gate, (held_out > threshold).float().mean().item()
 
 
 def _fit_estimates(early_exit: EarlyExit, states: Tensor) -> None:

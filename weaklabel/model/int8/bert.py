@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
 from weaklabel.model.crf.kernels import Array
 from weaklabel.model.int8 import kernels
@@ -53,7 +52,7 @@ class _Layer:
     def _attend(self, rows: Ints, projected: Array, bounds: Ints) -> Quantized:
         width = projected.shape[1] // 3
         head = self._heads, width // self._heads
-        queries, mixed = projected[rows, :width], Quantized.empty(len(rows), width)
+        queries, mixed = projected[rows, :width] * head[1] ** -0.5, Quantized.empty(len(rows), width)
         sizes = zip(np.diff(bounds).tolist(), np.diff(np.searchsorted(rows, bounds)).tolist(), strict=True)
         first_key = first_query = 0
         for (length, count), run in groupby(sizes):
@@ -61,9 +60,10 @@ class _Layer:
             keys = slice(first_key, first_key := first_key + windows * length)
             asking = slice(first_query, first_query := first_query + windows * count)
             if count:
-                query = torch.from_numpy(queries[asking].reshape(windows, count, *head).swapaxes(1, 2))
+                query = queries[asking].reshape(windows, count, *head).swapaxes(1, 2)
                 _, key, value = projected[keys].reshape(windows, length, 3, *head).transpose(2, 0, 3, 1, 4)
-                result = scaled_dot_product_attention(query, torch.from_numpy(key), torch.from_numpy(value)).numpy()
+                # On matrices this small, NumPy's products are twice as quick as torch's fused attention.
+                result = torch.from_numpy(query @ key.swapaxes(2, 3)).softmax(-1).numpy() @ value
                 kernels.quantize(result.swapaxes(1, 2).reshape(-1, width), mixed.levels[asking], mixed.ranges[asking])
         return mixed
 
@@ -90,11 +90,14 @@ class _Exit:
     def __call__(self, inputs: Quantized, rows: Ints, bounds: Ints) -> tuple[Flags, Quantized]:
         """Which of the tokens in `rows` go on, and the principal components of the others."""
         outputs = self._gate_and_projection(inputs)
-        # Gaps between the windows keep a margin from reaching into the next one.
-        places = rows + self._margin * np.searchsorted(bounds, rows, side="right")
-        candidates = places[outputs[:, 0] > 0]
+        # Gaps between the windows keep each from reaching into the next.
+        places = rows + (self._margin + 1) * np.searchsorted(bounds, rows, side="right")
+        scores, adjacent = outputs[:, 0], np.diff(places) == 1
+        scores[1:] += outputs[:-1, 1] * adjacent
+        scores[:-1] += outputs[1:, 2] * adjacent
+        candidates = places[scores > 0]
         before, through = (np.searchsorted(candidates, places + step) for step in (-self._margin, self._margin + 1))
-        return through > before, Quantized.of(outputs[through == before, 1:])
+        return through > before, Quantized.of(outputs[through == before, 3:])
 
 
 class QuantizedBert:

@@ -17,7 +17,7 @@ class Quantized(NamedTuple):
     """A layer's input, in the form that `kernels` describes."""
 
     levels: Array
-    """With spare rows at the end. oneDNN compiles and keeps a routine for each number of rows, so that is rounded up."""
+    """With spare rows at the end, because oneDNN compiles and keeps a routine for each number of rows."""
     ranges: Array
 
     @classmethod

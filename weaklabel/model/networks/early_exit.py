@@ -10,7 +10,10 @@ from torch import Tensor, nn
 
 class EarlyExit(nn.Module):
     gate: Tensor
-    """`[1, width + 1]`, with the bias last. A piece is a candidate for an entity if its score is above 0."""
+    """`[3, width + 1]`, with the bias last: what a piece adds to its own score, the next one's and the last one's.
+
+    A piece is a candidate for an entity if its score is above 0.
+    """
     projection: Tensor
     """`[rank, width + 1]`: from a state to its principal components."""
     estimates: Tensor
@@ -20,7 +23,7 @@ class EarlyExit(nn.Module):
         """The exit reads the output of `layer`, and keeps the pieces within `margin` of a candidate."""
         super().__init__()
         self.layer, self.margin, self.rank = layer, margin, rank
-        self.register_buffer("gate", torch.zeros(1, width + 1))
+        self.register_buffer("gate", torch.zeros(3, width + 1))
         self.register_buffer("projection", torch.zeros(rank, width + 1))
         self.register_buffer("estimates", torch.zeros(depth - layer, width, rank + 1))
 

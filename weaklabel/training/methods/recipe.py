@@ -21,6 +21,8 @@ class Recipe:
     """For each tag that reads a match as part of a longer name, or as another type."""
     rejected_log_g: float = -3.0
     """For an entity that starts where a rejected string does."""
+    rejected_weight: float = 10.0
+    """A rejected string weighs this times its count to `mention_exponent`. No other near miss is sure."""
     mention_exponent: float = -0.5
     """A labelled mention weighs its name's count to this power."""
     frequent_count: float = 5
@@ -81,15 +83,16 @@ class Recipe:
     """If the labels miss a smaller share of a type's mentions, the log of that ratio is its unlisted names' bias."""
 
     # Early exits.
-    exits: tuple[tuple[int, int], ...] = ((1, 2), (2, 1), (4, 0))
-    """For each, the layer that it follows, and how many word pieces on either side of a candidate go on with it."""
+    exits: tuple[tuple[int, int, float], ...] = ((2, 1, -1.4), (4, 0, -2.2))
+    """For each: the layer that it follows, its margin, and the log odds above which a word piece is a candidate."""
     exit_tokens: int = 25_000
     exit_entity_chance: float = 0.3
-    """A word piece is a candidate if the whole network gives it this chance of being in an entity."""
-    exit_misses: float = 0.02
-    """The share of each type's candidates that a gate may miss. The margin keeps most of those too."""
-    exit_highest_logit: float = -2.0
-    exit_decay: float = 5e-3
+    """A gate learns to keep the word pieces to which the whole network gives this chance of being in an entity."""
+    exit_misses: float = 0.05
+    """The share of those, of any one type, that it may lose."""
+    exit_most_kept: float = 0.6
+    """An exit that keeps more of the text than this saves too little."""
+    exit_decay: float = 2.5e-3
     exit_rank: int = 128
 
     # A BiLSTM has no pretrained states to probe, so it gets a constant G and augmentation instead.

@@ -7,6 +7,7 @@ from torch import Tensor
 from weaklabel.lattice.labels import LabelSet, opens
 from weaklabel.text.characters import CharacterSet, Floats, Ints, lookup, ranges, to_codes
 from weaklabel.text.fingerprints import fingerprints
+from weaklabel.text.spans import Spans
 from weaklabel.text.tokens import Tokens, is_word_character
 from weaklabel.training.examples import COMPLETE, Examples
 from weaklabel.training.loop import Objective
@@ -20,9 +21,9 @@ def build_objective(
 ) -> Objective:
     """`start_log_g` holds, for each type, log G of an entity that starts at an unlabelled token."""
     allowed, log_g = strict_lattice(examples, tokens, labels), start_weights(examples, tokens, labels, start_log_g)
-    rejected = tokens.from_flat(examples.occurrences(examples.rejected)).starts
-    rejected = rejected[examples.unknown[examples.at(tokens)[rejected]]]
-    log_g[torch.from_numpy(rejected)] = recipe.rejected_log_g * torch.from_numpy(opens(labels.tags))
+    rejected = tokens.from_flat(examples.occurrences(examples.rejected))
+    rejected = rejected[examples.unknown[examples.at(tokens)[rejected.starts]]]
+    log_g[torch.from_numpy(rejected.starts)] = recipe.rejected_log_g * torch.from_numpy(opens(labels.tags))
 
     # A match is often a piece of a longer name, as 玉米螟 is of 亚洲玉米螟. At a price, it may be read as one.
     names = tokens.from_flat(examples.names[examples.kinds_at(examples.names.starts) != COMPLETE])
@@ -30,7 +31,7 @@ def build_objective(
     wider[torch.from_numpy(ranges(names.starts, names.ends)), 1:] = True
     wider[following, 1:] |= allowed[following, 1:].any(1, keepdim=True)
     log_g += torch.where(wider & ~allowed, recipe.longer_name_log_g, 0)
-    return Objective(wider, log_g, _repetition_weights(examples, tokens, recipe))
+    return Objective(wider, log_g, _repetition_weights(examples, tokens, rejected, recipe))
 
 
 def strict_lattice(examples: Examples, tokens: Tokens, labels: LabelSet) -> Tensor:
@@ -48,7 +49,7 @@ def start_weights(examples: Examples, tokens: Tokens, labels: LabelSet, by_type:
     return torch.from_numpy(examples.unknown[examples.at(tokens), None] * by_tag)
 
 
-def _repetition_weights(examples: Examples, tokens: Tokens, recipe: Recipe) -> Tensor:
+def _repetition_weights(examples: Examples, tokens: Tokens, rejected: Spans, recipe: Recipe) -> Tensor:
     """Gradient weights that count names more than mentions.
 
     Without them, a few frequent names are all that a model learns, and a frequent unlisted name is learnt as O.
@@ -58,6 +59,8 @@ def _repetition_weights(examples: Examples, tokens: Tokens, recipe: Recipe) -> T
     keys = codes[tokens.spans.starts] << 21 | lookup(codes, tokens.spans.ends)
     keys[words] = fingerprints(tokens.spans[words].strings(examples.lowered))
     weights = np.minimum(recipe.frequent_count / _counts(keys), 1) ** recipe.frequent_exponent
+    by_rejection = _counts(rejected.terms) ** recipe.mention_exponent
+    weights[ranges(rejected.starts, rejected.ends)] = np.repeat(recipe.rejected_weight * by_rejection, rejected.lengths)
     if names := tokens.from_flat(examples.names):
         by_mention = _counts(fingerprints(examples.strings(examples.names))) ** recipe.mention_exponent
         weights[ranges(names.starts, names.ends)] = np.repeat(by_mention / by_mention.mean(), names.lengths)
