@@ -1,5 +1,6 @@
 """The `weaklabel` command."""
 
+import atexit
 import gc
 import io
 import logging
@@ -66,6 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # Data is UTF-8 whatever the locale.
     gc.set_threshold(100_000)  # Batches make many objects and few cycles.
+    atexit.register(gc.freeze)  # Spares the exit a slow collection of all that torch and Numba have imported.
     messages = Messages()
     log.addHandler(messages)
     log.setLevel(logging.INFO)

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from weaklabel.document import Document, Entity
+from weaklabel.io.arrow import integers, optional_floats, optional_strings, string_array, struct_lists
 
 _PLACE = [("start", pa.int32()), ("end", pa.int32()), ("label", pa.string()), ("text", pa.string())]
 _ENTITY_FIELDS = [*_PLACE, ("score", pa.float64()), ("canonical", pa.string())]
-ENTITY = pa.struct([*_ENTITY_FIELDS, ("parts", pa.list_(pa.struct(_ENTITY_FIELDS)))])
+_PART = pa.struct(_ENTITY_FIELDS)
+ENTITY = pa.struct([*_ENTITY_FIELDS, ("parts", pa.list_(_PART))])
 
 
 def with_entity_column(batch: pa.RecordBatch, documents: Sequence[Document]) -> pa.RecordBatch:
-    rows = [[(*_values(e), list(map(_values, e.parts))) for e in d.entities] for d in documents]
-    return batch.append_column("entities", pa.array(rows, pa.list_(ENTITY)))
+    parts = _lists(_PART, [entity.parts for document in documents for entity in document.entities])
+    return batch.append_column("entities", _lists(ENTITY, [document.entities for document in documents], parts))
 
 
 def batch_documents(batch: pa.RecordBatch) -> list[Document]:
@@ -26,8 +29,19 @@ def batch_documents(batch: pa.RecordBatch) -> list[Document]:
     ]
 
 
-def _values(entity: Entity) -> tuple[Any, ...]:
-    return entity.start, entity.end, entity.label, entity.text, entity.score, entity.canonical
+def _lists(kind: pa.StructType, groups: Sequence[Sequence[Entity]], *more_fields: pa.Array) -> pa.ListArray:
+    """A list of structs for each group of entities."""
+    entities = [entity for group in groups for entity in group]
+    fields = [
+        integers(np.array([entity.start for entity in entities])),
+        integers(np.array([entity.end for entity in entities])),
+        string_array([entity.label for entity in entities]),
+        string_array([entity.text for entity in entities]),
+        optional_floats([entity.score for entity in entities]),
+        optional_strings([entity.canonical or "" for entity in entities]),
+    ]
+    owners = np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.int64))
+    return struct_lists(kind, [*fields, *more_fields], owners, len(groups))
 
 
 def _entity(values: dict[str, Any]) -> Entity:

@@ -21,6 +21,12 @@ def integers(values: NDArray[Any], dtype: Any = np.int32) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(dtype), len(values), [None, buffer])
 
 
+def optional_floats(values: Sequence[float | None]) -> pa.Array:
+    filled = np.packbits(np.array([value is not None for value in values], bool), bitorder="little")
+    buffers = [pa.py_buffer(filled), pa.py_buffer(np.array(values, np.float64))]
+    return pa.Array.from_buffers(pa.float64(), len(values), buffers)
+
+
 def optional_strings(strings: Sequence[str]) -> pa.Array:
     """With null for each empty string."""
     _, offsets, data = string_array(strings).buffers()

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import mmap
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -24,6 +26,7 @@ from weaklabel.model.networks.compact import CharacterCompactNetwork, CompactNet
 from weaklabel.model.networks.pretrained import PretrainedNetwork
 from weaklabel.model.networks.token_network import TokenNetwork
 from weaklabel.model.tagger import Tagger
+from weaklabel.text.characters import Ints
 
 FORMAT_VERSION = 2
 DEFAULT_MODEL = "model"
@@ -50,20 +53,19 @@ def load_model(folder: PathLike = DEFAULT_MODEL, device: str | None = None) -> M
     with damage_errors(_DAMAGED, path):
         index = json.loads((path / _INDEX).read_bytes())
         refuse_newer(index["format_version"], FORMAT_VERSION, path)
-        stored = (path / _weights_name(index["weights"])).read_bytes()
-        if hashlib.sha256(stored).hexdigest() != index["weights"]:
-            raise UserError(_DAMAGED, path)
-        tensors = safetensors.torch.load(stored)
         labels = LabelSet(tuple(index["types"]), index["prefixes"])
         kind = next(network for network in _NETWORKS if network.kind == index["network"])
         tagger = Tagger(kind.from_settings(index["network_settings"], labels.tags), labels)
-        seen = tensors.pop("seen").numpy()
-        tagger.load_state_dict(tensors)
+        # Hashing and copying the weights release the GIL, so the labeller is built meanwhile.
+        with ThreadPoolExecutor(1) as background:
+            loading = background.submit(_load_weights, tagger, path, index["weights"])
+            labeller = Labeller.from_settings(index["labeller"])
+            seen = loading.result()
         tagger.network.to(target)
         # Version 1 calls the entity bias `start`.
         values = {"entity_bias" if key == "start" else key: value for key, value in index["decoding"].items()}
         decoding = TypeAdapter(Decoding).validate_python(values)
-        return Model(tagger.eval(), Labeller.from_settings(index["labeller"]), index["training"], seen, decoding)
+        return Model(tagger.eval(), labeller, index["training"], seen, decoding)
 
 
 def as_model(model: Model | PathLike, device: str | None = None) -> Model:
@@ -110,6 +112,19 @@ def check_output(folder: PathLike) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with staging(path if path.exists() else path.parent) as probe:
             probe.touch()
+
+
+def _load_weights(tagger: Tagger, folder: Path, digest: str) -> Ints:
+    """Check the weights against their SHA-256 and copy them into the tagger. Returns `Model.seen`, stored with them."""
+    path = folder / _weights_name(digest)
+    # In one call, because each further one would wait for the GIL.
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as stored:
+        if hashlib.sha256(stored).hexdigest() != digest:
+            raise UserError(_DAMAGED, folder)
+    tensors = safetensors.torch.load_file(path)
+    seen = tensors.pop("seen").numpy().copy()  # A view would keep the file mapped, and on Windows undeletable.
+    tagger.load_state_dict(tensors)
+    return seen
 
 
 def _weights_name(digest: str) -> str:
