@@ -14,7 +14,7 @@ from weaklabel.text.characters import to_codes, to_text
 from weaklabel.text.folding import INVISIBLE, fold
 from weaklabel.text.language import is_chinese_text
 from weaklabel.text.normalizer import Normalizer
-from weaklabel.text.patterns import leftmost
+from weaklabel.text.patterns import Pattern, leftmost
 from weaklabel.text.rewrites import RewriteGroup, RewriteTable
 
 FORESTRY = Normalizer.load()
@@ -197,3 +197,17 @@ def test_version_1_lowers_the_case_and_rewrites_any_language():
 
 def test_a_composed_letter_stands_for_its_accents_too():
     assert with_origins(GENERAL, ["e\u0323\u0302a"]) == [[("ệ", 0, 3), ("a", 3, 4)]]
+
+
+def test_rewrites_into_chinese_are_not_tried_on_english_lines(monkeypatch):
+    tried, matches = [], Pattern.matches
+    monkeypatch.setattr(Pattern, "matches", lambda *given: tried.extend(given[2].tolist()) or matches(*given))
+    groups = RewriteGroup(table={"kg": "千克"}), RewriteGroup(table={"%": "百分", "~": "-"})
+    texts = ["1 kg", "用量为1~2kg或3%", "about 1~2 kg or 3%"]
+    assert Normalizer(RewriteTable(group=groups)).strings(texts) == [
+        "1 kg",
+        "用量为1-2千克或3百分",
+        "about 1-2 kg or 3%",
+    ]
+    tried.clear()
+    assert Normalizer(RewriteTable(group=groups[:1])).strings(texts[::2]) == texts[::2] and not tried

@@ -53,8 +53,9 @@ class Rewriter:
 
     def __init__(self, table: RewriteTable, in_any_language: bool = False) -> None:
         """Unless `in_any_language` is set, a rewrite into Chinese fires only in Chinese text."""
-        self._in_any_language = in_any_language
         groups = [group for group in table.group if group.table]
+        replacements = {replacement for group in groups for replacement in group.table.values()}
+        self._only_in_chinese = set() if in_any_language else set(filter(is_chinese_text, replacements))
         self._opens = edge_characters("|".join(source for group in groups for source in group.table) or "[^\\s\\S]")
         self._groups = [
             (
@@ -72,17 +73,19 @@ class Rewriter:
         """The stretches to replace, and what replaces each."""
         positions = np.flatnonzero(self._opens(text.codes))
         positions = positions[~(is_latin_letter(text.codes[positions]) & is_latin_letter(text.codes[positions - 1]))]
+        in_chinese = in_chinese_lines(text, positions) if len(positions) else np.zeros(0, bool)
+        chinese_positions = positions[in_chinese]
         starts, ends = [positions[:0]], [positions[:0]]
         replacements: list[str] = []
         for pattern, rows in self._groups:
-            hits, lengths, matches = pattern.matches(text, positions)
-            starts.append(positions[hits])
-            ends.append(positions[hits] + lengths)
+            tried = chinese_positions if self._only_in_chinese.issuperset(rows.values()) else positions
+            hits, lengths, matches = pattern.matches(text, tried)
+            starts.append(tried[hits])
+            ends.append(tried[hits] + lengths)
             replacements += [rows[match.lastgroup] for match in matches]
         found = Spans(np.concatenate(starts), np.concatenate(ends), terms=np.arange(len(replacements)))
-        if not self._in_any_language and len(found):
-            into_chinese = set(filter(is_chinese_text, set(replacements)))
-            fires = np.array([new not in into_chinese for new in replacements]) | in_chinese_lines(text, found.starts)
-            found = found[fires]
+        # A group may mix rewrites into Chinese with others.
+        fires_anywhere = np.array([new not in self._only_in_chinese for new in replacements], bool)
+        found = found[fires_anywhere | in_chinese[np.searchsorted(positions, found.starts)]]
         found = found[leftmost(found.starts, found.ends)]
         return found, [replacements[index] for index in found.terms.tolist()]
