@@ -1,6 +1,7 @@
-"""`facts`, `coverage`, `evaluate` and `suggest` obey a review's answers as `annotate` and `predict` do."""
+"""`facts`, `coverage`, `evaluate`, `suggest` and `distill` obey a review's answers as `annotate` and `predict` do."""
 
 import json
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 import weaklabel
 from weaklabel import Document, Entity
 from weaklabel.reviewing.answers import AnswerFiles
+from weaklabel.training import suggestions
+from weaklabel.training.methods.mining import RankedName
 
 SAID = "Using the review's answers in answers.tsv"
 
@@ -89,6 +92,29 @@ def test_suggest_does_not_ask_again(cli, sample, tiny_model):
     answer(f"{first} PEST no", f"{second} PEST yes")
     again = {row.term for row in weaklabel.suggest(corpus, tiny_model, None)}
     assert again and again.isdisjoint([first, second])
+
+
+def test_suggest_does_not_doubt_an_accepted_name(cli, tiny_model, monkeypatch):
+    def doubted():
+        return {row.term for row in weaklabel.suggest(corpus, model, None) if row.reason == "doubted"}
+
+    monkeypatch.setattr(suggestions, "_FEWEST_NAMES", 1)
+    corpus = weaklabel.Corpus.from_texts(["蚜虫和天牛。"])
+    doubts = [asdict(RankedName(name=name, type="PEST", count=3, confidence=0.1)) for name in ("蚜虫", "天牛")]
+    model = replace(tiny_model, record={"doubted_names": doubts})
+    assert doubted() == {"蚜虫", "天牛"}
+    answer("蚜虫 PEST yes")
+    assert doubted() == {"天牛"}
+
+
+def test_distill_learns_from_the_answers_and_keeps_them(cli, answered, sample_model):
+    def names(folder):
+        return {entity.text for entity in weaklabel.load_model(folder)("蚜虫和甲乙丙为害小麦。").entities}
+
+    assert SAID in cli("distill", "c.txt", "--model", sample_model, "-o", "small").err
+    assert "甲乙丙" in names("small") and "蚜虫" not in names("small")
+    weaklabel.distill("c.txt", "plain", sample_model, answers=None)
+    assert "蚜虫" in names("plain")
 
 
 def test_a_pipeline_gives_every_stage_the_answers_beside_it(cli):

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from weaklabel.api.review_answers import answered_model
 from weaklabel.corpus.corpus import Corpus
 from weaklabel.errors import UserError
 from weaklabel.io.outputs import PathLike, refuse_input
@@ -21,14 +22,23 @@ _TOKENS = 2_000_000
 
 
 def distill(
-    corpus: Any, output: PathLike, model: Model | PathLike = DEFAULT_MODEL, *, seed: int = 0, device: str | None = None
+    corpus: Any,
+    output: PathLike,
+    model: Model | PathLike = DEFAULT_MODEL,
+    *,
+    seed: int = 0,
+    device: str | None = None,
+    answers: PathLike | None = ".",
 ) -> Model:
-    """Tag raw text with `model`, train a small BiLSTM on the result, and store that in the folder `output`."""
+    """Tag raw text with `model`, train a small BiLSTM on the result, and store that in the folder `output`.
+
+    `answers` is a review's file of answers, a folder to look for one in, or None.
+    """
     started = time.monotonic()
     check_seed(seed)
     refuse_input(output, [] if isinstance(model, Model) else [model])
     check_output(output)
-    teacher = as_model(model, device)
+    teacher = as_model(answered_model(model, answers, device), device)
     sample = tag_sample(Corpus.of(corpus), teacher, _TOKENS, seed)
     if not len(sample.found):
         raise UserError("the model finds no entity in this text, so there is nothing to learn. Give it other text.")

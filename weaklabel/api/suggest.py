@@ -30,7 +30,7 @@ def suggest(
 ) -> list[Suggestion]:
     """New names and doubted terms, in `review`'s order. An `output` that exists only gains the rows that it lacks.
 
-    Names that a review has accepted or rejected are not new.
+    Names that a review has accepted or rejected are neither new nor doubted.
     `answers` is a review's file of answers, a folder to look for one in, or None.
     """
     corpus = Corpus.of(corpus)

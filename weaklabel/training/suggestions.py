@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 
 from weaklabel.corpus.corpus import Corpus
+from weaklabel.lexicon.dictionary import CORRECTION
 from weaklabel.limits import MAX_TERM_LENGTH
 from weaklabel.model.model import Model
 from weaklabel.text.positions import to_original
@@ -55,10 +56,11 @@ def find_suggestions(corpus: Corpus, model: Model) -> list[Suggestion]:
         model.types[number]
         for _, number in set(zip(examples.strings(examples.names), examples.names.types, strict=True))
     )
+    # A correction, such as a name accepted in a review, is the user's last word.
     worst = [
         name
         for name, row in zip(doubted.values(), dictionary.rows_of(list(doubted)), strict=True)
-        if row >= 0 and listed[name.type] >= _FEWEST_NAMES
+        if row >= 0 and dictionary.rank[row] != CORRECTION and listed[name.type] >= _FEWEST_NAMES
     ]
     return most_useful_first(
         [*_shown(new, NEW, sample.found, sample, model), *_shown(worst, DOUBTED, examples.names, sample, model)]
