@@ -9,7 +9,7 @@ import pytest
 import weaklabel
 from weaklabel import Document, Entity
 from weaklabel.lattice.store import LatticeFile
-from weaklabel.reviewing.finding import remember
+from weaklabel.reviewing.finding import remember, use_answers
 from weaklabel.reviewing.learner import Learner
 from weaklabel.reviewing.relabelling import with_answers
 from weaklabel.reviewing.session import ReviewSession
@@ -112,6 +112,32 @@ def test_answers_saved_from_excel_are_used(answered, cli, encoding):
     Path("answers.tsv").write_text(Path("answers.tsv").read_text("utf-8-sig") + "# a note\n", encoding)
     assert "VARIETY 1" in cli("annotate", "corpus.txt", "--dict", "terms.tsv").err
     assert answered.counts()["accepted"] == 5
+
+
+def put_above_the_header(lines, encoding="utf-8"):
+    Path("answers.tsv").write_text(lines + Path("answers.tsv").read_text("utf-8-sig"), encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("titles", ["玉米名录\n", "玉米名录\t\t\t\n\t\t\t\n植保站\n\nChecked, in May\n"])
+def test_titles_above_the_answers_change_nothing_and_are_kept(answered, titles, encoding):
+    expected = use_answers(".")
+    put_above_the_header(titles, encoding)
+    assert use_answers(".") == expected
+    answered.add_terms(["天牛"], "PEST")
+    assert use_answers(".").names.terms == [*expected.names.terms, "天牛"]
+    assert Path("answers.tsv").read_text("utf-8-sig").startswith("玉米名录")
+
+
+@pytest.mark.parametrize(("line", "count"), [("玉米名录\n", 4), ("玉米名录\n", 500), ("天牛\tPEST\tyes\n", 1)])
+def test_other_rows_above_the_header_are_reported(answered, cli, line, count):
+    put_above_the_header(line * count)
+    assert f"line {count + 1}: the rows above this header" in cli("annotate", "corpus.txt", fails=True).err
+
+
+def test_prose_with_the_words_of_the_header_is_not_picked_up(folder):
+    Path("answers.tsv").write_text("1\tyes\n" * 50 + "2\tNo reason to keep this type in the long term\n")
+    assert use_answers(".") is None
 
 
 def test_a_fault_in_the_answers_is_reported(answered, cli):

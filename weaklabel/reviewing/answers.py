@@ -13,9 +13,10 @@ from weaklabel.document import Document
 from weaklabel.errors import UserError
 from weaklabel.formats.jsonl import json_line
 from weaklabel.formats.labelled_files import read_labelled
+from weaklabel.io.delimited import HEADER_SEARCH_ROWS
 from weaklabel.io.outputs import PathLike, atomic_file, text_output
 from weaklabel.io.table_writing import write_word_list
-from weaklabel.io.tables import find_column, read_rows, unguard_cell
+from weaklabel.io.tables import TITLE_ROWS, filled_cells, find_column, read_rows, unguard_cell
 from weaklabel.lexicon.dictionary import CORRECTION
 from weaklabel.lexicon.files.entries import read_entries
 from weaklabel.lexicon.files.sources import WordList
@@ -75,9 +76,13 @@ class AnswerFiles:
         if not self.path.is_file():
             return False
         # As bytes, in UTF-16 too: answers whose encoding cannot be told must be reported, not passed over.
-        with self.path.open("rb") as file:
-            lines = file.read(2000).replace(b"\0", b"").decode("ascii", "ignore").lower().splitlines()
-        return any(_is_header(re.findall(r"\w+", line)) for line in lines[:3])
+        with self.path.open(encoding="ascii", errors="replace") as file:
+            lines = (re.findall(r"\w+", line.replace("\0", "").lower()) for line in file)
+            # Far down, the same words may be somebody's prose, so there the line has to begin as a header does.
+            return any(
+                (number < HEADER_SEARCH_ROWS or words[0] == "term") and _is_header(words)
+                for number, words in enumerate(filter(None, lines))
+            )
 
     def stamp(self) -> tuple[object, ...]:
         """Changes whenever one of the files does."""
@@ -97,20 +102,20 @@ class AnswerFiles:
         return Answers(names, self.sentences(TRAIN), self.sentences(TEST))
 
     def rows(self) -> list[Row]:
-        header, *lines = self._table()
+        _, header, lines = self._table()
         columns = _columns(header)
         return [_row(cells, columns) for cells in lines if not cells[0].lstrip().startswith("#")]
 
     def replace_rows(self, removed: Iterable[str], added: Sequence[Mapping[str, str]]) -> None:
         """Remove the rows of some terms, and add others at the end. Further columns keep their cells."""
-        header, *lines = self._table()
+        titles, header, lines = self._table()
         header += [name for name in _COLUMNS if name not in _columns(header) and any(row.get(name) for row in added)]
         columns, terms = _columns(header), set(removed)
         lines = [cells for cells in lines if _row(cells, columns)["term"] not in terms]
         headings = {at: name for name, at in columns.items()}
         lines += [[row.get(headings.get(at, heading), "") for at, heading in enumerate(header)] for row in added]
         with atomic_file(self.path) as staged:
-            write_word_list(staged, self.path.suffix.lower(), [header, *lines], for_excel=True)
+            write_word_list(staged, self.path.suffix.lower(), [*titles, header, *lines], for_excel=True)
 
     def sentences(self, use: str) -> list[Document]:
         path = self.sentence_path(use)
@@ -126,17 +131,26 @@ class AnswerFiles:
                 ]
                 file.write(json_line({"id": sentence.id, "text": sentence.text, "entities": entities, "reviewed": use}))
 
-    def _table(self) -> list[list[str]]:
+    def _table(self) -> tuple[list[list[str]], list[str], list[list[str]]]:
+        """The titles, the header, and the rows below it."""
         if not self.path.exists() or not self.path.stat().st_size:
-            return [list(ANSWER_COLUMNS)]
-        table = [list(map(unguard_cell, cells)) for _, cells in read_rows(self.path)]
-        if not table or not _is_header(table[0]):
+            return [], list(ANSWER_COLUMNS), []
+        numbered = list(read_rows(self.path))
+        table = [list(map(unguard_cell, cells)) for _, cells in numbered]
+        header = next((at for at, cells in enumerate(table) if _is_header(cells)), None)
+        if header is None:
             raise UserError(
-                f"this file does not hold a review's answers, whose first row has {', '.join(_OWN_COLUMNS)}. "
+                f"this file does not hold a review's answers, whose header has {', '.join(_OWN_COLUMNS)}. "
                 "It is left alone. Choose another name with --answers.",
                 self.path,
             )
-        return table
+        if header > TITLE_ROWS or any(len(filled_cells(cells)) > 1 for cells in table[:header]):
+            raise UserError(
+                "the rows above this header may be titles or answers. Delete the titles, and move answers below it.",
+                self.path,
+                numbered[header][0],
+            )
+        return table[:header], table[header], table[header + 1 :]
 
 
 def _is_header(cells: Sequence[str]) -> bool:
