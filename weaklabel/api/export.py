@@ -35,6 +35,7 @@ def export(
     sample: int | None = None,
     rest: PathLike | None = None,
     seed: int = 0,
+    encoding: str | None = None,
     tag_column: str | int | None = None,
     tag_names: Sequence[str] = (),
 ) -> None:
@@ -42,7 +43,7 @@ def export(
 
     Without `format`, a name that ends in .conll or .spacy gets that format, and any other JSONL.
     `sample` draws that many distinct sentences instead. `rest` then gets the lattices without them, to train on.
-    `tag_column` and `tag_names` are those of `read_labelled`.
+    `encoding`, `tag_column` and `tag_names` are those of `read_labelled`.
     """
     format = (format or _SUFFIX_FORMATS.get(Path(output or "").suffix.lower(), "jsonl")).lower().replace("_", "-")
     output = None if str(output) in (STDIN, "") else output
@@ -55,7 +56,7 @@ def export(
     labels = (
         _Lattices(source, blocked=format == "spacy")
         if _holds_lattices(source)
-        else _Labelled(source, tag_column, tag_names)
+        else _Labelled(source, encoding, tag_column, tag_names)
     )
     if rest and not (sample and isinstance(labels, _Lattices)):
         raise UserError("--rest takes the lattices that a sample leaves. Export a lattice file with --sample N.")
@@ -82,11 +83,15 @@ class _Labelled:
     complete = False
     types: Iterable[str] = ()
 
-    def __init__(self, path: PathLike, tag_column: str | int | None, tag_names: Sequence[str]) -> None:
-        self.path, self.tag_column, self.tag_names = path, tag_column, tag_names
+    def __init__(
+        self, path: PathLike, encoding: str | None, tag_column: str | int | None, tag_names: Sequence[str]
+    ) -> None:
+        self.path, self.encoding, self.tag_column, self.tag_names = path, encoding, tag_column, tag_names
 
     def documents(self) -> Iterator[Document]:
-        return read_labelled(self.path, unreviewed=True, tag_column=self.tag_column, tag_names=self.tag_names)
+        return read_labelled(
+            self.path, self.encoding, unreviewed=True, tag_column=self.tag_column, tag_names=self.tag_names
+        )
 
     def sentences(self) -> Iterator[Sentence]:
         return cut_into_sentences(self.documents())

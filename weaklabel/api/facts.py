@@ -85,7 +85,7 @@ class FactRun:
 
     def _predicted(self, corpus: Corpus, model: Model | PathLike) -> tuple[Labeller, Sequence[str], Tagged]:
         options = {"min_score": self.min_score, "workers": self.workers, "device": self.device}
-        run = prediction_run(model, self.answers, dictionaries=self.dictionaries, **options)
+        run = prediction_run(model, self.answers, dictionaries=self.dictionaries, encoding=corpus.encoding, **options)
         loaded = run.loaded()
         tagged = ((batch, batch_documents(batch)) for batch in run.batches(corpus))
         return loaded.labeller, loaded.types, tagged

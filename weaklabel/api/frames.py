@@ -39,7 +39,7 @@ def predict_frame(
     source = corpus_with_columns(corpus, keep, text_column)
     kept = kept_columns(source)
     rows, owners, done = [], [], 0
-    for batch in prediction_run(model, **options).batches(source):
+    for batch in prediction_run(model, encoding=source.encoding, **options).batches(source):
         rows.append(entity_rows(batch, kept))
         owners += (batch["entities"].value_parent_indices().to_numpy() + done).tolist()
         done += len(batch)

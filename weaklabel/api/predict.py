@@ -32,5 +32,7 @@ def predict(
     `answers` is a review's file of answers, a folder to look for one in, or None.
     """
     options = {"min_score": min_score, "workers": workers, "device": device, "engine": engine, "address": address}
-    for batch in prediction_run(model, answers, dictionaries=dictionaries, **options).batches(Corpus.of(corpus)):
+    corpus = Corpus.of(corpus)
+    run = prediction_run(model, answers, dictionaries=dictionaries, encoding=corpus.encoding, **options)
+    for batch in run.batches(corpus):
         yield from batch_documents(batch)

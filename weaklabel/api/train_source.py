@@ -25,6 +25,7 @@ def train_source(
     epochs: float | None = None,
     seed: int = 0,
     device: str | None = None,
+    encoding: str | None = None,
 ) -> Model:
     """Train the paper's source model on a tagged corpus (`word/POS` or CoNLL), for `train` to take as `source`."""
     started = time.monotonic()
@@ -33,7 +34,7 @@ def train_source(
     check_seed(seed)
     check_output(output)
     labeller = Labeller(Normalizer.load())
-    examples, held_out = read_source(corpus, labeller.normalizer)
+    examples, held_out = read_source(corpus, labeller.normalizer, encoding)
     run = TrainingRun(
         examples,
         labeller,

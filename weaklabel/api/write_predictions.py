@@ -68,7 +68,7 @@ def write_predictions(
     def predicted() -> Iterator[pa.RecordBatch]:
         """The model is opened for the first batch, and so only once every output has been checked."""
         with skipping_bad(corpus, output, skip_bad) as readable:
-            run = prediction_run(model, answers, **options)
+            run = prediction_run(model, answers, encoding=corpus.encoding, **options)
             yield from run.shards(readable, output, shard_size) if output and sharded else run.batches(readable)
 
     counts = NameCounts(pairs=pairs is not None)

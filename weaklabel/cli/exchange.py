@@ -51,6 +51,7 @@ def export(
     sample: Annotated[int | None, Option(min=1, help="Only this many distinct sentences, drawn at random.")] = None,
     rest: Annotated[Path | None, Option(help="With --sample: write the lattices without it here, to train on.")] = None,
     seed: Annotated[int, Option(help="The same seed draws the same sample.")] = 0,
+    encoding: Encoding = None,
     tag_column: TagColumn = None,
     tag_names: TagNames = None,
 ) -> None:
@@ -62,6 +63,7 @@ def export(
         sample=sample,
         rest=rest,
         seed=seed,
+        encoding=encoding,
         tag_column=tag_column,
         tag_names=_listed(tag_names),
     )

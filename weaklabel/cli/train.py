@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import weaklabel
-from weaklabel.cli.options import LATTICES, MODEL, Device, ModelOutput, Seed
+from weaklabel.cli.options import LATTICES, MODEL, Device, Encoding, ModelOutput, Seed
 
 WordVectors = Annotated[Path | None, Option(help="A word2vec text file, for the BiLSTM. Default: learn them.")]
 Epochs = Annotated[float | None, Option(help="Passes over the text, for the paper's methods.")]
@@ -64,8 +64,16 @@ def train_source(
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = None,
+    encoding: Encoding = None,
 ) -> None:
     """Train the paper's source model once, for `train --source`."""
     weaklabel.train_source(
-        corpus, output, encoder=encoder, word_vectors=word_vectors, epochs=epochs, seed=seed, device=device
+        corpus,
+        output,
+        encoder=encoder,
+        word_vectors=word_vectors,
+        epochs=epochs,
+        seed=seed,
+        device=device,
+        encoding=encoding,
     )

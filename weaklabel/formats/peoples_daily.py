@@ -15,15 +15,15 @@ _WORD = re.compile(r"(\[)?(.+?)(?:\{\w+\})?/([A-Za-z]+)\d?(?:\]/?([A-Za-z]+))?")
 _LINE_NUMBER = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}/m")
 
 
-def is_peoples_daily(path: Path) -> bool:
+def is_peoples_daily(path: Path, encoding: str | None = None) -> bool:
     """Whether the first line with text consists of tagged words."""
-    first = next((line.split() for line in read_lines(path) if line.strip()), [""])
+    first = next((line.split() for line in read_lines(path, encoding) if line.strip()), [""])
     return all(map(_WORD.fullmatch, first))
 
 
-def read_peoples_daily(path: Path) -> Iterator[Document]:
+def read_peoples_daily(path: Path, encoding: str | None = None) -> Iterator[Document]:
     """One document for each line, with its people, places and organisations."""
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_lines(path, encoding), 1):
         words = []
         for field in (line[start.end() :] if (start := _LINE_NUMBER.match(line)) else line).split():
             if not (match := _WORD.fullmatch(field)):

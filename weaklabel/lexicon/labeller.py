@@ -98,9 +98,9 @@ class Labeller:
             return self
         return Labeller(self.normalizer, self.dictionary.word_lists, self.rules, self.options, self._corrections, types)
 
-    def corrected(self, dictionaries: Dictionaries) -> Labeller:
+    def corrected(self, dictionaries: Dictionaries, encoding: str | None = None) -> Labeller:
         """With more lists, which win wherever they disagree with the present ones."""
-        lists = [file.read() for file in dictionary_files(dictionaries)]
+        lists = [file.read(encoding) for file in dictionary_files(dictionaries)]
         corrections = [words for words in lists if not words.name.startswith(BUILTIN)]
         others = [*self.dictionary.word_lists, *(words for words in lists if words.name.startswith(BUILTIN))]
         return Labeller(

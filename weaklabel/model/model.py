@@ -52,9 +52,9 @@ class Model:
         """Knows the network's types too, so that both can be numbered alike."""
         return self.labeller.with_types(self.tagger.labels.types)
 
-    def corrected(self, dictionaries: Dictionaries) -> "Model":
+    def corrected(self, dictionaries: Dictionaries, encoding: str | None = None) -> "Model":
         """This model with more word lists, which apply on top of its own with no retraining."""
-        return replace(self, labeller=self.labeller.corrected(dictionaries))
+        return replace(self, labeller=self.labeller.corrected(dictionaries, encoding))
 
     def __call__(self, text: str, min_score: float = 0.0) -> Document:
         """The entities in one text."""

@@ -53,13 +53,15 @@ class PredictionRun:
     engine: str = LOCAL
     address: str | None = None
     dictionaries: Dictionaries = None
+    encoding: str | None = None
+    """That of `dictionaries`."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_score <= 1:
             raise UserError(f"--min-score must lie between 0 and 1, not {self.min_score}.")
         self._engine = Engine(self.workers, self.engine, self.address)
         if self.dictionaries is not None:
-            self.model = self.loaded().corrected(self.dictionaries)
+            self.model = self.loaded().corrected(self.dictionaries, self.encoding)
 
     def loaded(self) -> Model:
         self.model = as_model(self.model, "cpu" if self.engine == RAY else self.device)

@@ -43,11 +43,13 @@ class CrossEntropy(Objective):
         return -(emissions.log_softmax(-1) * self.allowed[batch.positions] * present[..., None]).sum((1, 2))
 
 
-def read_source(corpus: PathLike, normalizer: Normalizer) -> tuple[Examples, list[Document]]:
+def read_source(
+    corpus: PathLike, normalizer: Normalizer, encoding: str | None = None
+) -> tuple[Examples, list[Document]]:
     """A tagged corpus without its types: sentences to train on, and the documents held out from them."""
     path = Path(corpus)
-    read = read_peoples_daily if is_peoples_daily(path) else read_labelled
-    documents = [replace(d, entities=tuple(replace(e, label=ENTITY) for e in d.entities)) for d in read(path)]
+    read = read_peoples_daily if is_peoples_daily(path, encoding) else read_labelled
+    documents = [replace(d, entities=tuple(replace(e, label=ENTITY) for e in d.entities)) for d in read(path, encoding)]
     # The split is the same for every seed, so that their scores can be compared.
     documents = [documents[row] for row in np.random.default_rng(0).permutation(len(documents)).tolist()]
     held_out = min(HELD_OUT, len(documents) // 4)
