@@ -17,8 +17,9 @@ PARTS = "matching", "layers", "predict", "sizes", "shapes"
 
 def main() -> None:
     parser = argparse.ArgumentParser("python benchmarks/speed", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="The folder that holds agcner, plant and wordlists.")
+    parser.add_argument("--data", type=Path, required=True, help="The folder that holds the public data.")
     parser.add_argument("--model", type=Path, help="A model from the default `weaklabel train` on agcner.")
+    parser.add_argument("--english-model", type=Path, help="The same on bc5cdr-tokens, to time English prediction too.")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="Run these parts alone.")
     arguments = parser.parse_args()
     if not arguments.model and {"predict", "sizes"} & set(arguments.only):
@@ -35,7 +36,10 @@ def main() -> None:
         if "predict" in arguments.only:
             import prediction
 
-            print_table("Prediction", prediction.HEADINGS, prediction.rows(inputs, arguments.model))
+            for name, model in ("agcner", arguments.model), ("bc5cdr-tokens", arguments.english_model):
+                if model:
+                    gold = arguments.data / name / "dev.conll"
+                    print_table(f"Prediction on {name}", prediction.HEADINGS, prediction.rows(inputs, model, gold))
         if "sizes" in arguments.only:
             print_table("Sizes", commands.SIZE_HEADINGS, commands.size_rows(inputs, arguments.model))
         if "shapes" in arguments.only:

@@ -84,9 +84,14 @@ def size_rows(inputs: Inputs, model: Path) -> Iterator[Sequence[object]]:
         return [name, f"{usual:,} {unit}", tiny, f"{again:.2f} s", *larger]
 
     text, on_cpu = inputs.text, ("--model", model, "--device", "cpu")
+    names = inputs.data / "bc5cdr/dict_core.txt"
     yield row("annotate", 3 * _M, lambda n: [text(n), "-o", work / "out.parquet"])
     yield row("normalize", 3 * _M, lambda n: [text(n)])
     yield row("coverage", 3 * _M, lambda n: [text(n)])
+    yield row("facts, dictionaries", 300_000, lambda n: [text(n), "--dict=builtin:all", "-o", work / "facts.jsonl"])
+    yield row("annotate, English", 3 * _M, lambda n: [inputs.english(n), "--dict", names, "-o", work / "out.parquet"])
+    for suffix in "csv", "xlsx", "parquet":
+        yield row(f"annotate, {suffix}", _M, lambda n, s=suffix: [inputs.table(n, s), "-o", work / "out.parquet"])
     yield row("export", 3 * _M, lambda n: [lattices(n), "-o", work / "out.jsonl"])
     yield row("import", _M, lambda n: [labelled(n), "--partial", "-o", work / "out.parquet"])
     yield row("evaluate, predictions", _M, lambda n: [labelled(n), "--predictions", labelled(n)])

@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
 
+import pandas
+
 from weaklabel.lexicon.files.sources import dictionary_files
 
 
@@ -28,6 +30,17 @@ class Inputs:
     def text(self, characters: int) -> Path:
         """The sentences, repeated up to this size. Nothing that is timed remembers a sentence."""
         return self.file(f"text-{characters}.txt", (f"{line}\n" for line in self._lines(characters)))
+
+    def english(self, characters: int) -> Path:
+        abstracts = (self.data / "bc5cdr/corpus.txt").read_text(encoding="utf-8-sig")
+        return self.file(f"english-{characters}.txt", [(abstracts * (characters // len(abstracts) + 1))[:characters]])
+
+    def table(self, characters: int, suffix: str) -> Path:
+        """The sentences in the column `text` of a csv, xlsx or parquet file."""
+        if not (path := self.work / f"table-{characters}.{suffix}").exists():
+            frame = pandas.DataFrame({"text": list(self._lines(characters))})
+            {"csv": frame.to_csv, "xlsx": frame.to_excel, "parquet": frame.to_parquet}[suffix](path, index=False)
+        return path
 
     def one_line(self, megabytes: float) -> Path:
         return self.file(f"line-{megabytes}.txt", self._lines(int(megabytes * 1e6 / 2.6)))

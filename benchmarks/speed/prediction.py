@@ -1,83 +1,49 @@
-"""`predict` with a model on a pretrained encoder, beside the transformers pipeline on the same weights."""
+"""`predict` beside ONNX Runtime and OpenVINO, which run the same encoder and head in int8 on as many threads."""
 
-from __future__ import annotations
-
-import json
+import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import transformers
+import torch
+from exporting import export
 from inputs import Inputs
 from timing import HERE, WEAKLABEL, timed
 
 import weaklabel
 from weaklabel.model.networks.token_network import TokenNetwork
 
-HEADINGS = "Instructions", "Tool", "One line", "Whole process", "Characters/s after start-up", "F1"
-
-# Most laptops have neither bfloat16 nor AVX-512. These switches hold every library to what they do have.
-AVX2 = {
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "NUMBA_CPU_NAME": "haswell",
-    "NUMBA_CPU_FEATURES": "",
-}
-_SHARE = 4
-"""The pipeline in float32 reads only one line in so many, and its time is scaled up."""
+HEADINGS = "Instructions", "Tool", "One line", "Characters/s after start-up", "Ratio"
+PEERS = {"ONNX Runtime": "onnxruntime", "OpenVINO": "openvino"}
+_BATCH_TOKENS = 256, 1024
+"""A peer is timed with each, and its better time counts."""
 
 
-def rows(inputs: Inputs, model: Path) -> Iterator[Sequence[object]]:
-    gold, output = inputs.data / "agcner/dev.conll", inputs.work / "predictions.jsonl"
+def rows(inputs: Inputs, model: Path, gold: Path) -> Iterator[Sequence[object]]:
+    """On the text of a labelled file that has a sentence in each document."""
     lines = [f"{document.text}\n" for document in weaklabel.read_labelled(gold)]
-    size, folder = sum(map(len, lines)), _as_token_classifier(model, inputs.work / "classifier")
+    name, threads = gold.parent.name, torch.get_num_threads()
+    one, whole = inputs.file(f"{name}-line.txt", lines[:1]), inputs.file(f"{name}.txt", lines)
+    if not isinstance(network := weaklabel.load_model(model, "cpu").tagger.network, TokenNetwork):
+        sys.exit(f"{model} has to be a model of the default method, with a pretrained encoder.")
+    export(network, lines[:32], folder := inputs.work / f"{name}-exported")
 
-    def row(name: str, command: Sequence[object], env: dict[str, str], share: int = 1) -> list[object]:
-        """`command` has None where the text's path goes."""
-        texts = inputs.text(1), inputs.file(f"dev-{share}.txt", lines[::share])
-        commands = ([text if part is None else part for part in command] for text in texts)
-        start, whole = timed(*next(commands), runs=2, env=env), timed(*next(commands), env=env)
-        rate = sum(map(len, lines[::share])) / (whole.seconds - start.seconds)
-        total = f"{start.seconds + size / rate:.1f} s{' (scaled)' if share > 1 else ''}"
-        return ["AVX2" if env is AVX2 else "all", name, f"{start.seconds:.1f} s", total, f"{rate:,.0f}"]
+    def measure(command: Sequence[object], env: dict[str, str], runs: int) -> tuple[float, float]:
+        """The seconds for one line, and the rate after those. The text's path is the command's last argument."""
+        start = timed(*command, one, runs=2, env=env).seconds
+        return start, sum(map(len, lines[1:])) / (timed(*command, whole, runs=runs, env=env).seconds - start)
 
-    def ours(name: str, env: dict[str, str]) -> list[object]:
-        cells = row(
-            f"weaklabel, {name}", [*WEAKLABEL, "predict", None, "--model", model, "-o", output, "--device=cpu"], env
-        )
-        return [*cells, f"{100 * weaklabel.evaluate(gold, predictions=output).f1:.2f}"]
-
-    def theirs(dtype: str, order: str, env: dict[str, str]) -> list[object]:
-        command = [sys.executable, HERE / "pipeline_peer.py", folder, None, dtype, order]
-        return [*row(f"pipeline, {dtype}, {order}", command, env, _SHARE if dtype == "float32" else 1), ""]
-
-    yield ours("default", {})
-    yield ours("float32", {"WEAKLABEL_PRECISION": "float32"})
-    yield theirs("bfloat16", "as-read", {})
-    yield theirs("bfloat16", "sorted", {})
-    yield theirs("float32", "sorted", {})
-    yield ours("default", AVX2)
-    yield theirs("float32", "sorted", AVX2)
+    for instructions, env, runs in ("all", {}, 2), ("AVX2", _avx2_only(inputs.work), 1):
+        start, own = measure([*WEAKLABEL, "predict", "--model", model, "--device=cpu"], env, runs)
+        yield instructions, "weaklabel", f"{start:.1f} s", f"{own:,.0f}", ""
+        for peer, runtime in PEERS.items():
+            command = sys.executable, HERE / "runtime_peer.py", runtime, folder, threads
+            results = [measure([*command, tokens], env, runs) for tokens in _BATCH_TOKENS]
+            start, rate = max(results, key=lambda result: result[1])
+            yield instructions, peer, f"{start:.1f} s", f"{rate:,.0f}", f"{own / rate:.2f}x"
 
 
-def _as_token_classifier(model: Path, folder: Path) -> Path:
-    """The model's encoder, and the part of its head that reads a token's top layer, as transformers stores them."""
-    tagger = weaklabel.load_model(model, "cpu").tagger
-    if not isinstance(network := tagger.network, TokenNetwork):
-        sys.exit("--model has to name a model of the default method, with a pretrained encoder.")
-    tags = [{"S": "B", "E": "I"}.get(tag[0], tag[0]) + tag[1:] for tag in tagger.labels.tags]
-    settings = network.settings()
-    config = transformers.AutoConfig.for_model(
-        **settings["config"] | {"id2label": dict(enumerate(tags)), "label2id": {}}
-    )
-    classifier = transformers.AutoModelForTokenClassification.from_config(config)
-    classifier.base_model.load_state_dict(network.encoder.transformer.state_dict())
-    head, top = network.head, slice(network.encoder.width, None)
-    weight = head.weight[: len(tags), top] * head.scale[top]
-    classifier.classifier.load_state_dict({"weight": weight, "bias": head.bias - weight @ head.mean[top]})
-    transformers.logging.disable_progress_bar()
-    classifier.save_pretrained(folder)
-    vocabulary = json.loads(settings["tokenizer"])["model"]["vocab"]
-    transformers.BertTokenizer(vocab=vocabulary, model_max_length=512).save_pretrained(folder)
-    return folder
+def _avx2_only(work: Path) -> dict[str, str]:
+    """The environment in which a process sees the instructions of an ordinary laptop."""
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library := work / "avx2_only.so", HERE / "avx2_only.c"], check=True)
+    return {"LD_PRELOAD": str(library)}

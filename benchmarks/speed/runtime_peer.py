@@ -1,4 +1,4 @@
-"""An exported encoder and head: `python runtime_peer.py onnxruntime|openvino FOLDER TEXT THREADS BATCH_TOKENS`.
+"""An exported encoder and head: `python runtime_peer.py onnxruntime|openvino FOLDER THREADS BATCH_TOKENS TEXT`.
 
 It does less than `predict`: no normalising, dictionaries, CRF or output, only each word piece's best tag.
 """
@@ -38,7 +38,7 @@ def openvino_network(folder: Path, threads: int) -> Network:
     return run
 
 
-def main(runtime: str, folder: Path, text: Path, threads: int, batch_tokens: int) -> None:
+def main(runtime: str, folder: Path, threads: int, batch_tokens: int, text: Path) -> None:
     network = {"onnxruntime": onnxruntime_network, "openvino": openvino_network}[runtime](folder, threads)
     lines = text.read_text(encoding="utf-8").strip().split("\n")
     encodings = Tokenizer.from_file(str(folder / "tokenizer.json")).encode_batch(lines)
@@ -59,4 +59,4 @@ def main(runtime: str, folder: Path, text: Path, threads: int, batch_tokens: int
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4]), int(sys.argv[5]))
+    main(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]), Path(sys.argv[5]))

@@ -29,14 +29,14 @@ def fit_exits(tagger: Tagger, network: TokenNetwork, examples: Examples, recipe:
     states, types = _states_and_types(tagger.eval(), network, sample.sentences, recipe)
     exits = []
     for layer, margin, threshold in recipe.exits:
-        if layer < encoder.depth:
-            gate, kept = _fit_gate(states[:, layer], types, margin, threshold, recipe)
-            if kept <= recipe.exit_most_kept:
-                exits.append(
-                    EarlyExit(layer, margin, min(recipe.exit_rank, encoder.width), encoder.width, encoder.depth)
-                )
-                exits[-1].gate[:] = gate
-                _fit_estimates(exits[-1], states[types < 0, layer:])
+        if layer >= encoder.depth:
+            break
+        gate, kept = _fit_gate(states[:, layer], types, margin, threshold, recipe)
+        if kept > recipe.exit_most_kept:
+            break
+        exits.append(EarlyExit(layer, margin, min(recipe.exit_rank, encoder.width), encoder.width, encoder.depth))
+        exits[-1].gate[:] = gate
+        _fit_estimates(exits[-1], states[types < 0, layer:])
     encoder.set_exits(exits)
 
 
@@ -101,7 +101,6 @@ def _fit_gate(states: Tensor, types: Tensor, margin: int, threshold: float, reci
     slopes = weights.mean(0) * scale
     gate = torch.cat([slopes, -slopes @ mean[:, None]], 1)
     gate[0, -1] += biases.mean() - threshold
-    print("  ", round(threshold, 1), round((held_out > threshold).float().mean().item(), 2), end="")
     return gate, (held_out > threshold).float().mean().item()
 
 

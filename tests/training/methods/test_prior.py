@@ -9,16 +9,18 @@ import torch
 
 import weaklabel
 from weaklabel.lattice.labels import LabelSet
+from weaklabel.lattice.store import LatticeFile
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.tokens import Tokens
-from weaklabel.training.examples import COMPLETE, MATCHED
+from weaklabel.training.early_exits import fit_exits
+from weaklabel.training.examples import COMPLETE, MATCHED, read_examples
 from weaklabel.training.loop import fit
 from weaklabel.training.methods.coverage import estimate_coverage
 from weaklabel.training.methods.prior import mine_names
 from weaklabel.training.methods.prior_decoding import soften
 from weaklabel.training.methods.probe import EncodedText
-from weaklabel.training.methods.recipe import RECIPE
+from weaklabel.training.methods.recipe import NEVER, RECIPE
 from weaklabel.training.methods.token_lattice import build_objective
 
 LABELS = LabelSet(("A", "B"), "BIES")
@@ -40,6 +42,21 @@ def test_a_match_may_grow_at_a_price_and_a_complete_label_may_not(marked):
     assert "O" not in first and (first["B-A"], first["I-A"], first["B-B"]) == (0, -2, -2)
     assert (after["O"], after["E-A"]) == (0, -2)
     assert (tags_at(objective, 5), tags_at(objective, 6)) == ({"B-A": 0, "S-A": 0}, {"O": 0})
+
+
+def test_a_rejected_string_is_a_heavy_example_of_no_name(marked):
+    examples = replace(marked(*["a drug for [pain]"] * 4, "a cure"), rejected=("drug",))
+    objective = build_objective(examples, Tokens.of(examples.sentences), LABELS, np.zeros(2), RECIPE)
+    assert (tags_at(objective, 1)["S-A"], tags_at(objective, -1)["S-A"]) == (RECIPE.rejected_log_g, 0)
+    assert (objective.weights[1], objective.weights[-1]) == (RECIPE.rejected_weight / 2, 1)
+
+
+def test_labels_that_are_missing_at_random_are_taken_as_they_are(marked):
+    examples = marked(*["big [white pine] tree"] * 9, "a [fir]")
+    objective = build_objective(
+        examples, Tokens.of(examples.sentences), LABELS, np.zeros(2), RECIPE.for_random_labels()
+    )
+    assert tags_at(objective, 1)["I-A"] == NEVER and (objective.weights == 1).all()
 
 
 def test_names_count_for_more_than_mentions(marked):
@@ -95,3 +112,11 @@ def test_the_default_encoder_finds_names_that_a_short_list_lacks(cli, sample):
     found = {(entity.text, entity.label) for entity in model("稻纵卷叶螟发生时，可用氯虫苯甲酰胺防治。").entities}
     assert found >= {("稻纵卷叶螟", "PEST"), ("氯虫苯甲酰胺", "PESTICIDE")}
     assert not (model.labeller.dictionary.rows_of([name for name, _ in found]) >= 0).any()
+
+    # The sample is too small to get early exits by default. With them, it is tagged much as before.
+    network = model.tagger.network
+    assert not network.encoder.exits
+    examples = read_examples([LatticeFile("lattices.parquet")], RECIPE.sample_tokens, 0)
+    fit_exits(model.tagger, network, examples, replace(RECIPE, exit_tokens=4000))
+    assert network.encoder.exits
+    assert weaklabel.evaluate(sample / "gold.jsonl", model).f1 == pytest.approx(result.f1, abs=0.04)

@@ -91,7 +91,7 @@ class Recipe:
     exit_misses: float = 0.05
     """The share of those, of any one type, that it may lose."""
     exit_most_kept: float = 0.6
-    """An exit that keeps more of the text than this saves too little."""
+    """If an exit would keep more of the text than this, it and those above it save too little."""
     exit_decay: float = 2.5e-3
     exit_rank: int = 128
 
