@@ -148,3 +148,9 @@ def test_opening_a_model_or_lattices_runs_no_code_from_them(tiny_model, lattices
     assert "open" in events and not {"pickle.find_class", "socket.connect", "subprocess.Popen"} & set(events)
     assert model("马尾松毛虫为害油松") == expected
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_model_opens_in_inference_mode(sample_model):
+    with torch.inference_mode():
+        found = weaklabel.load_model(sample_model)("蚜虫为害小麦。")
+    assert found.entities and found == weaklabel.load_model(sample_model)("蚜虫为害小麦。")

@@ -58,14 +58,13 @@ def load_model(folder: PathLike = DEFAULT_MODEL, device: str | None = None) -> M
         tagger = Tagger(kind.from_settings(index["network_settings"], labels.tags), labels)
         # Hashing and copying the weights release the GIL, so the labeller is built meanwhile.
         with ThreadPoolExecutor(1) as background:
-            loading = background.submit(_load_weights, tagger, path, index["weights"])
-            labeller = Labeller.from_settings(index["labeller"])
-            seen = loading.result()
+            labeller = background.submit(Labeller.from_settings, index["labeller"])
+            seen = _load_weights(tagger, path, index["weights"])
         tagger.network.to(target)
         # Version 1 calls the entity bias `start`.
         values = {"entity_bias" if key == "start" else key: value for key, value in index["decoding"].items()}
         decoding = TypeAdapter(Decoding).validate_python(values)
-        return Model(tagger.eval(), labeller, index["training"], seen, decoding)
+        return Model(tagger.eval(), labeller.result(), index["training"], seen, decoding)
 
 
 def as_model(model: Model | PathLike, device: str | None = None) -> Model:
