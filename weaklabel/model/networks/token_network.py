@@ -89,7 +89,8 @@ class TokenNetwork(Network):
         ]
 
     def forward(self, items: Sequence[TokenizedSentence]) -> Tensor:
-        return self.emissions(*self.encoder([item.pieces for item in items], self.layers), items)
+        states, rows = self.encoder([item.pieces for item in items], self.layers)
+        return self.emissions(states, rows, items)
 
     def emissions(self, states: Tensor, rows: Sequence[Ints], items: Sequence[TokenizedSentence]) -> Tensor:
         """From the encoder's output for these sentences."""

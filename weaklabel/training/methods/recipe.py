@@ -54,7 +54,9 @@ class Recipe:
     """G at an unlabelled start is the share of mentions still missing, but at least this, to `g_exponent`."""
     least_found: float = 0.5
     """The bias of a type with few mentions is raised until the probe finds this share of the unlabelled ones."""
-    least_confidence: float = 0.45
+    least_confidence: float = 0.35
+    confidence_below_coverage: float = 0.35
+    """A mined name needs `least_confidence`, and may be no further than this below its type's coverage."""
     rejoin: bool = True
 
     # Fine-tuning.
