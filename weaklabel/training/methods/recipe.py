@@ -19,7 +19,7 @@ class Recipe:
     # The lattice and the gradient weights.
     longer_name_log_g: float = -2.0
     """For each tag that reads a match as part of a longer name, or as another type."""
-    rejected_log_g: float = -3.0
+    rejected_log_g: float = -5.0
     """For an entity that starts where a rejected string does."""
     rejected_weight: float = 10.0
     """A rejected string weighs this times its count to `mention_exponent`. No other near miss is sure."""
