@@ -107,3 +107,18 @@ def test_a_prediction_is_one_whole_name(text, start, end, kept):
     normalized = Normalizer.load()([text])
     found = Spans(np.array([start]), np.array([end]), np.array([0]), np.array([0.9]))
     assert whole_words(found, normalized).strings(normalized.string) == kept
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("“飞蝗", "飞蝗"), ("棉灵》", "棉灵"), ("“飞蝗”", "“飞蝗”"), ("(+)-儿茶素", "(+)-儿茶素"), ("(", None)],
+)
+def test_an_entity_has_no_half_of_a_pair_of_brackets_at_its_edge(text, expected):
+    assert names(model(GREEDY), text) == ([(expected, "PLANT")] if expected else [])
+
+
+def test_an_unsure_name_gives_way_to_the_match_inside_it():
+    score = model((0, 1))("红花刺槐").entities[0].score
+    assert names(model((0, 1), least_score=score - 0.01), "红花刺槐") == [("红花刺槐", "PLANT")]
+    assert names(model((0, 1), least_score=score + 0.01), "红花刺槐") == [("刺槐", "PLANT")]
+    assert names(model((0, 1), least_score=score + 0.01), "红花油松") == []

@@ -16,6 +16,8 @@ from weaklabel.text.tokens import chinese_gaps, is_word_character
 OVERRULED_SCORE = 0.5
 """Of a listed term that is tagged although the network would not have tagged it."""
 
+_PARTNERS = dict(zip('()[]《》【】“”"', ')(][》《】【”“"', strict=True))
+_is_bracket = CharacterSet(_PARTNERS.__contains__)
 _separates = CharacterSet(lambda character: character.isspace() or character in ",;:。、")
 
 
@@ -30,6 +32,22 @@ def entity_breaks(text: Normalized, mentions: Spans) -> Ints:
     repeats = mentions.starts[1:][same & (mentions.starts[1:] - mentions.ends[:-1] <= 1)]
     positions = np.unique(np.concatenate([blanks, blanks + 1, repeats]))
     return positions[~mentions.touch(Spans(positions, positions))]
+
+
+def sure_enough(found: Spans, mentions: Spans, least_score: float) -> Spans:
+    """With the dictionaries' `mentions` in place of each other span that scores less than this."""
+    unsure = (found.scores < least_score) & (mentions.rows_of(found) < 0)
+    return with_matches(found[~unsure], mentions[found[unsure].touch(mentions) & ~found[~unsure].touch(mentions)])
+
+
+def without_stray_brackets(found: Spans, text: Normalized) -> Spans:
+    """Each span without a first or last character that is a bracket or a quote whose partner it lacks."""
+    starts, ends = found.starts.copy(), found.ends.copy()
+    for row in np.flatnonzero(_is_bracket(text.codes[starts]) | _is_bracket(text.codes[ends - 1])).tolist():
+        name = text.string[starts[row] : ends[row]]
+        starts[row] += name[0] in _PARTNERS and _PARTNERS[name[0]] not in name[1:]
+        ends[row] -= name[-1] in _PARTNERS and _PARTNERS[name[-1]] not in name[:-1]
+    return replace(found, starts=starts, ends=ends)[starts < ends]
 
 
 def whole_words(found: Spans, text: Normalized) -> Spans:

@@ -17,8 +17,10 @@ from weaklabel.model.constraints import (
     following_definitions,
     joined_words,
     obeying_lists,
+    sure_enough,
     whole_words,
     with_matches,
+    without_stray_brackets,
 )
 from weaklabel.model.decoding import Decoding
 from weaklabel.model.hardware import wants_exact
@@ -101,11 +103,14 @@ class Model:
         trusted = self._trusted(trusted, text)
         found = self._decode(text, mentions, replace(trusted, types=numbers[trusted.types]))
         found = replace(found, types=np.array(list(map(labeller.types.index, tagged_types)))[found.types])
+        found = sure_enough(found, self._trusted(mentions, text), self.decoding.least_score)
 
         if labeller.normalizer.version == 1:
             found = found[~text.splits_rewrite(found.starts) & ~text.splits_rewrite(found.ends)]
         else:
-            found = following_definitions(joined_words(whole_words(found, text), text), text)
+            found = following_definitions(
+                joined_words(whole_words(without_stray_brackets(found, text), text), text), text
+            )
         if self.decoding.keeps_listed:
             found = with_matches(found, mentions[numbers[mentions.types] < 0])
         rank = BUNDLED if self.decoding.keeps_listed else CORRECTION

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -20,7 +19,7 @@ from weaklabel.training.loop import fit
 from weaklabel.training.methods import mining
 from weaklabel.training.methods.coverage import CoverageEstimate, estimate_coverage
 from weaklabel.training.methods.prior import mining_round
-from weaklabel.training.methods.prior_decoding import matches_as_evidence, unlisted_biases
+from weaklabel.training.methods.prior_decoding import matches_as_evidence, wary_of_unlisted
 from weaklabel.training.methods.probe import EncodedText, Probe
 from weaklabel.training.methods.recipe import RECIPE
 
@@ -83,6 +82,5 @@ class QuickModel:
         network.head.load_state_dict(dict(probe.network.named_parameters()) | dict(self._network.head.named_buffers()))
         tagger = Tagger(network, probe.labels)
         tagger.crf = probe.crf
-        biases = dict(zip(probe.labels.types, unlisted_biases(self.coverage, RECIPE).tolist(), strict=True))
-        decoding = replace(matches_as_evidence(labeller, RECIPE), type_biases=biases)
+        decoding = wary_of_unlisted(matches_as_evidence(labeller, RECIPE), probe.labels.types, self.coverage, RECIPE)
         return Model(tagger.eval(), labeller, decoding=decoding)

@@ -101,8 +101,7 @@ def mining_round(
     wanted = recipe.least_found * (coverage.mentions - coverage.labelled) * (coverage.labelled < recipe.few_mentions)
     found = probe.find_at_least(wanted, examples.names)
     found = mining.rejoin(examples, found) if recipe.rejoin else found
-    least = np.maximum(recipe.least_confidence, coverage.by_type - recipe.confidence_below_coverage)
-    names = [name for name in mining.mine(examples, found) if name.confidence >= least[examples.types.index(name.type)]]
+    names = [name for name in mining.mine(examples, found) if name.confidence >= recipe.least_confidence]
     enriched = mining.with_enclosing(mining.with_mined(examples, names), found)
     return MinedLabels(enriched, names, probe, log_g(enriched))
 

@@ -1,5 +1,6 @@
 """How a model of the default method decodes: what matches count for, and how strict it is with other names."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,6 @@ import torch
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.model.decoding import Decoding
 from weaklabel.model.tagger import Tagger
-from weaklabel.text.characters import Floats
 from weaklabel.training.examples import Examples
 from weaklabel.training.methods.coverage import CoverageEstimate
 from weaklabel.training.methods.probe import EncodedText
@@ -22,9 +22,12 @@ def matches_as_evidence(labeller: Labeller, recipe: Recipe) -> Decoding:
     return Decoding(recipe.match_bonus, outside_penalty=recipe.outside_penalty, keeps_listed=listed)
 
 
-def unlisted_biases(coverage: CoverageEstimate, recipe: Recipe) -> Floats:
-    """For each type. The more of it the lists cover, the likelier that a name they lack is none."""
-    return np.log(np.clip(1 - coverage.by_type, recipe.least_missed, recipe.strict_below) / recipe.strict_below)
+def wary_of_unlisted(decoding: Decoding, types: Sequence[str], coverage: CoverageEstimate, recipe: Recipe) -> Decoding:
+    """The more the lists cover, the likelier that a name they lack is none."""
+    biases = np.log(np.clip(1 - coverage.by_type, recipe.least_missed, recipe.strict_below) / recipe.strict_below)
+    least_score = np.clip(coverage.overall - recipe.score_below_coverage, 0, recipe.highest_least_score)
+    type_biases = dict(zip(types, biases.round(3).tolist(), strict=True))
+    return replace(decoding, type_biases=type_biases, least_score=round(float(least_score), 2))
 
 
 def strict_enough(
@@ -33,9 +36,9 @@ def strict_enough(
     """With biases against unlisted names, so that the model finds no more of them than the estimate allows."""
     emissions = tagger.emissions(text.items, text.tokens.counts)
     unlabelled = len(sample.names) * (1 / coverage.overall - 1)
+    decoding = wary_of_unlisted(decoding, sample.types, coverage, recipe)
     for bias in recipe.entity_biases:
-        biases = np.minimum(unlisted_biases(coverage, recipe), bias).round(3).tolist()
-        decoding = replace(decoding, type_biases=dict(zip(sample.types, biases, strict=True)))
+        decoding = replace(decoding, type_biases={name: min(own, bias) for name, own in decoding.type_biases.items()})
         found = decoding(tagger, emissions.clone(), text.tokens, sample.names, np.zeros(0, np.int64))
         if (~sample.names.touch(found)).sum() <= recipe.most_found * unlabelled:
             break

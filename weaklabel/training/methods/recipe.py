@@ -54,9 +54,7 @@ class Recipe:
     """G at an unlabelled start is the share of mentions still missing, but at least this, to `g_exponent`."""
     least_found: float = 0.5
     """The bias of a type with few mentions is raised until the probe finds this share of the unlabelled ones."""
-    least_confidence: float = 0.35
-    confidence_below_coverage: float = 0.35
-    """A mined name needs `least_confidence`, and may be no further than this below its type's coverage."""
+    least_confidence: float = 0.4
     rejoin: bool = True
 
     # Fine-tuning.
@@ -83,6 +81,9 @@ class Recipe:
     strict_below: float = 0.3
     least_missed: float = 0.01
     """If the labels miss a smaller share of a type's mentions, the log of that ratio is its unlisted names' bias."""
+    score_below_coverage: float = 0.35
+    highest_least_score: float = 0.45
+    """An unlisted name needs a score of the coverage less `score_below_coverage`, or else of this."""
 
     # Early exits.
     exits: tuple[tuple[int, int, float], ...] = ((2, 1, -1.4), (4, 0, -2.2))
