@@ -27,7 +27,7 @@ class Tagger(nn.Module):
         """The network's flat scores for prepared sentences, on the CPU."""
         self.eval()
         flat = torch.empty(int(lengths.sum()), len(self.labels))
-        size = 4096 if self.network.device.type == "cpu" else 16384
+        size = 2048 if self.network.device.type == "cpu" else 16384
         for rows, positions, present in _batches(lengths, size):
             flat[positions[present]] = self.network([items[row] for row in rows.tolist()]).float().cpu()[present]
         return flat

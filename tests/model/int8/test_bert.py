@@ -66,7 +66,7 @@ def test_float32_gives_the_same_states_and_gradients(encoders, sentences, monkey
 @pytest.mark.parametrize("weight_limit", [None, 63])
 def test_int8_is_close_to_float32(encoders, sentences, monkeypatch, weight_limit):
     if weight_limit:
-        monkeypatch.setattr("weaklabel.model.int8.dense._weight_limit", lambda: weight_limit)
+        monkeypatch.setattr("weaklabel.model.int8.bert._weight_limit", lambda: weight_limit)
     rounded = states(encoders[1], sentences)
     monkeypatch.setenv("WEAKLABEL_PRECISION", "float32")
     assert not predicts_in_int8(torch.device("cpu"))

@@ -9,12 +9,10 @@ import torch
 
 import weaklabel
 from weaklabel.lattice.labels import LabelSet
-from weaklabel.lattice.store import LatticeFile
 from weaklabel.lexicon.labeller import Labeller
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.tokens import Tokens
-from weaklabel.training.early_exits import fit_exits
-from weaklabel.training.examples import COMPLETE, MATCHED, read_examples
+from weaklabel.training.examples import COMPLETE, MATCHED
 from weaklabel.training.loop import fit
 from weaklabel.training.methods.coverage import estimate_coverage
 from weaklabel.training.methods.prior import mine_names
@@ -112,11 +110,3 @@ def test_the_default_encoder_finds_names_that_a_short_list_lacks(cli, sample):
     found = {(entity.text, entity.label) for entity in model("稻纵卷叶螟发生时，可用氯虫苯甲酰胺防治。").entities}
     assert found >= {("稻纵卷叶螟", "PEST"), ("氯虫苯甲酰胺", "PESTICIDE")}
     assert not (model.labeller.dictionary.rows_of([name for name, _ in found]) >= 0).any()
-
-    # The sample is too small to get early exits by default. With them, it is tagged much as before.
-    network = model.tagger.network
-    assert not network.encoder.exits
-    examples = read_examples([LatticeFile("lattices.parquet")], RECIPE.sample_tokens, 0)
-    fit_exits(model.tagger, network, examples, replace(RECIPE, exit_tokens=4000))
-    assert network.encoder.exits
-    assert weaklabel.evaluate(sample / "gold.jsonl", model).f1 == pytest.approx(result.f1, abs=0.04)

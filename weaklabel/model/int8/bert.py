@@ -4,8 +4,12 @@ Each row of weights and each token has a scale of its own, and no window is padd
 depend on the rest of the batch.
 """
 
+import os
 from collections.abc import Sequence
-from itertools import groupby
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import groupby, pairwise
+from threading import Barrier
 from typing import Any
 
 import numpy as np
@@ -14,144 +18,122 @@ from torch import Tensor
 
 from weaklabel.model.crf.kernels import Array
 from weaklabel.model.int8 import kernels
-from weaklabel.model.int8.dense import Dense, Quantized
-from weaklabel.model.int8.threads import thread_pool
 from weaklabel.model.networks.bert import Bert
-from weaklabel.model.networks.early_exit import EarlyExit
-from weaklabel.text.characters import Flags, Ints
+from weaklabel.text.characters import Ints
 
 _TOKENS = 512
 """In one piece of work. More would not stay in the cache."""
-_TOKENS_WITH_EXITS = 1024
+_ROUND = 16
+
+
+class _Dense:
+    """Linear layers side by side, on the bytes and the ranges that `kernels` make of their input."""
+
+    def __init__(self, *layers: Any) -> None:
+        weight = np.concatenate([layer.weight.numpy(force=True) for layer in layers])
+        levels, steps = np.empty(weight.shape, np.int8), np.empty(len(weight), np.float32)
+        sums = kernels.quantize_weights(weight, _weight_limit(), levels, steps)
+        self._packed = torch.ops.onednn.qlinear_prepack(torch.from_numpy(levels), None)
+        self._steps, self._zeros = torch.from_numpy(steps), torch.zeros(len(steps), dtype=torch.long)
+        self.offsets = np.stack([sums, np.concatenate([layer.bias.numpy(force=True) for layer in layers])])
+
+    def __call__(self, levels: Array) -> Array:
+        return _multiply(torch.from_numpy(levels), self._packed, self._steps, self._zeros).numpy()
 
 
 class _Layer:
     def __init__(self, layer: Any, config: Any) -> None:
         self._heads, self._epsilon = config.num_attention_heads, config.layer_norm_eps
-        self.query_key_value = Dense(*_side_by_side(*layer.attention.self.children()))
-        self._attention_output, self._intermediate, self._output = (
-            Dense(part.dense.weight, part.dense.bias)
-            for part in (layer.attention.output, layer.intermediate, layer.output)
+        self._query_key_value, self._attention_output = (
+            _Dense(*layer.attention.self.children()),
+            _Dense(layer.attention.output.dense),
         )
+        self._intermediate, self._output = _Dense(layer.intermediate.dense), _Dense(layer.output.dense)
         norms = layer.attention.output.LayerNorm, layer.output.LayerNorm
         self._norms = [torch.stack([norm.weight, norm.bias]).numpy(force=True) for norm in norms]
 
-    def __call__(self, states: Array, rows: Ints, projected: Array, bounds: Ints) -> Array:
-        """The next states of the tokens in `rows`.
+    def __call__(self, states: Array, lengths: Sequence[int]) -> Array:
+        levels, ranges = np.empty(states.shape, np.uint8), np.empty((len(states), 2), np.float32)
+        kernels.quantize(states, levels, ranges)
+        kernels.restore(projected := self._query_key_value(levels), ranges, self._query_key_value.offsets)
+        start = 0
+        for length, run in groupby(lengths):
+            rows = slice(start, start := start + length * len(list(run)))
+            shape = -1, length, 3, self._heads, states.shape[1] // self._heads
+            query, key, value = projected[rows].reshape(shape).transpose(2, 0, 3, 1, 4)
+            # On matrices this small, NumPy's products are twice as quick as torch's fused attention.
+            mixed = torch.from_numpy(query * shape[-1] ** -0.5 @ key.swapaxes(2, 3)).softmax(-1).numpy() @ value
+            kernels.quantize(mixed.swapaxes(1, 2).reshape(-1, states.shape[1]), levels[rows], ranges[rows])
+        attended = self._attention_output(levels)
+        kernels.add_and_normalize(
+            attended, ranges, self._attention_output.offsets, states, self._norms[0], self._epsilon
+        )
 
-        `projected` has every token's query, key and value, and `bounds` says where in it each window starts.
-        """
-        mixed = self._attend(rows, projected, bounds)
-        attended = self._add(self._attention_output, mixed, states, self._norms[0])
-        inputs = Quantized.of(attended)
-        wide = self._intermediate.products(inputs)
-        activated = Quantized.empty(*wide.shape)
-        kernels.activate(wide, inputs.ranges, self._intermediate.offsets, activated.levels)
-        return self._add(self._output, activated._replace(ranges=inputs.ranges), attended, self._norms[1])
-
-    def _attend(self, rows: Ints, projected: Array, bounds: Ints) -> Quantized:
-        width = projected.shape[1] // 3
-        head = self._heads, width // self._heads
-        queries, mixed = projected[rows, :width] * head[1] ** -0.5, Quantized.empty(len(rows), width)
-        sizes = zip(np.diff(bounds).tolist(), np.diff(np.searchsorted(rows, bounds)).tolist(), strict=True)
-        first_key = first_query = 0
-        for (length, count), run in groupby(sizes):
-            windows = len(list(run))
-            keys = slice(first_key, first_key := first_key + windows * length)
-            asking = slice(first_query, first_query := first_query + windows * count)
-            if count:
-                query = queries[asking].reshape(windows, count, *head).swapaxes(1, 2)
-                _, key, value = projected[keys].reshape(windows, length, 3, *head).transpose(2, 0, 3, 1, 4)
-                # On matrices this small, NumPy's products are twice as quick as torch's fused attention.
-                result = torch.from_numpy(query @ key.swapaxes(2, 3)).softmax(-1).numpy() @ value
-                kernels.quantize(result.swapaxes(1, 2).reshape(-1, width), mixed.levels[asking], mixed.ranges[asking])
-        return mixed
-
-    def _add(self, dense: Dense, inputs: Quantized, residual: Array, norm: Array) -> Array:
-        states = dense.products(inputs)
-        kernels.add_and_normalize(states, inputs.ranges, dense.offsets, residual, norm, self._epsilon)
+        kernels.quantize(attended, levels, ranges)
+        wide = self._intermediate(levels)
+        kernels.activate(wide, ranges, self._intermediate.offsets, levels := np.empty(wide.shape, np.uint8))
+        states = self._output(levels)
+        kernels.add_and_normalize(states, ranges, self._output.offsets, attended, self._norms[1], self._epsilon)
         return states
 
 
-class _Exit:
-    def __init__(self, stored: EarlyExit, bert: Bert) -> None:
-        self._margin = stored.margin
-        self._gate_and_projection = _affine(torch.cat([stored.gate, stored.projection]))
-        estimates = dict(enumerate(stored.estimates, stored.layer + 1))
-        self.states = {layer: _affine(estimate) for layer, estimate in estimates.items()}
-        """For each layer above, its output from the principal components."""
-        self.keys_and_values = {}
-        """The same for what the layer after that one makes of this output."""
-        for number in range(stored.layer + 1, len(bert.encoder.layer)):
-            attention = bert.encoder.layer[number].attention.self
-            weight, bias = _side_by_side(attention.key, attention.value)
-            self.keys_and_values[number] = _affine(weight @ estimates[number], bias)
-
-    def __call__(self, inputs: Quantized, rows: Ints, bounds: Ints) -> tuple[Flags, Quantized]:
-        """Which of the tokens in `rows` go on, and the principal components of the others."""
-        outputs = self._gate_and_projection(inputs)
-        # Gaps between the windows keep each from reaching into the next.
-        places = rows + (self._margin + 1) * np.searchsorted(bounds, rows, side="right")
-        scores, adjacent = outputs[:, 0], np.diff(places) == 1
-        scores[1:] += outputs[:-1, 1] * adjacent
-        scores[:-1] += outputs[1:, 2] * adjacent
-        candidates = places[scores > 0]
-        before, through = (np.searchsorted(candidates, places + step) for step in (-self._margin, self._margin + 1))
-        return through > before, Quantized.of(outputs[through == before, 3:])
-
-
 class QuantizedBert:
-    def __init__(self, bert: Bert, exits: Sequence[EarlyExit] = ()) -> None:
-        self._embed, self._width = bert.embed, bert.config.hidden_size
-        self._layers = list(thread_pool().map(lambda layer: _Layer(layer, bert.config), bert.encoder.layer))
-        self._exits = dict(thread_pool().map(lambda stored: (stored.layer, _Exit(stored, bert)), exits))
+    def __init__(self, bert: Bert) -> None:
+        self._embed = bert.embed
+        self._layers = list(_pool().map(lambda layer: _Layer(layer, bert.config), bert.encoder.layer))
 
     def __call__(self, windows: Sequence[Ints], layers: Sequence[int]) -> Tensor:
         """The joined states of `layers`, for the tokens of all windows end to end."""
         sizes, threads = np.array(list(map(len, windows))), torch.get_num_threads()
-        parts = -(-sizes.sum() // (threads * (_TOKENS_WITH_EXITS if self._exits else _TOKENS))) * threads
+        parts = -(-sizes.sum() // (threads * _TOKENS)) * threads
         owners = (np.cumsum(sizes) - sizes // 2 - 1) * parts // sizes.sum()
         edges = np.flatnonzero(np.diff(owners, prepend=-1, append=parts)).tolist()
-        numbers, starts = [layer % (len(self._layers) + 1) for layer in layers], np.append(0, np.cumsum(sizes))
-        table = np.empty((starts[-1], len(layers) * self._width), np.float32)
-
-        def run(first: int, stop: int) -> None:
-            self._run(windows[first:stop], numbers, table[starts[first] : starts[stop]])
-
-        list(thread_pool().map(run, edges[:-1], edges[1:]))
-        return torch.from_numpy(table)
+        groups = [windows[start:end] for start, end in pairwise(edges)]
+        return torch.from_numpy(np.concatenate(list(_pool().map(lambda group: self._states(group, layers), groups))))
 
     @torch.no_grad()
-    def _run(self, windows: Sequence[Ints], wanted: list[int], table: Array) -> None:
-        """Fill `table` with the states of the `wanted` layers, side by side."""
-        bounds = np.cumsum([0, *map(len, windows)])
-        rows = np.arange(bounds[-1])
-        positions = rows - np.repeat(bounds[:-1], np.diff(bounds))
-        states = self._embed(torch.from_numpy(np.concatenate(windows)), torch.from_numpy(positions)).numpy()
-        projected = np.empty((len(rows), 3 * self._width), np.float32)
-        exited: list[tuple[_Exit, Ints, Quantized]] = []
-        for number, layer in enumerate([*self._layers, None]):
-            for column in self._width * np.flatnonzero(np.equal(wanted, number)):
-                table[rows, column : column + self._width] = states
-                for taken, their_rows, components in exited:
-                    taken.states[number].write(components, table, their_rows, column)
-            if layer is None or not len(rows):
-                continue
-            layer.query_key_value.write(inputs := Quantized.of(states), projected, rows)
-            for taken, their_rows, components in exited:
-                taken.keys_and_values[number].write(components, projected, their_rows, self._width)
-            if number in self._exits:
-                stays, components = self._exits[number](inputs, rows, bounds)
-                if not stays.all():
-                    exited.append((self._exits[number], rows[~stays], components))
-                rows, states = rows[stays], states[stays]
-            states = layer(states, rows, projected, bounds) if len(rows) else states
+    def _states(self, windows: Sequence[Ints], layers: Sequence[int]) -> Array:
+        size = sum(map(len, windows))
+        # oneDNN compiles and keeps a routine for each number of rows, so windows of one token round that number up.
+        windows = [*windows, *[windows[0][:1]] * (-size % _ROUND)]
+        lengths = list(map(len, windows))
+        ids, positions = np.concatenate(windows), np.concatenate(list(map(np.arange, lengths)))
+        states = [self._embed(torch.from_numpy(ids), torch.from_numpy(positions)).numpy()]
+        for layer in self._layers:
+            states.append(layer(states[-1], lengths))
+        return np.concatenate([states[layer][:size] for layer in layers], axis=1)
 
 
-def _side_by_side(*layers: Any) -> tuple[Tensor, Tensor]:
-    return torch.cat([layer.weight.detach() for layer in layers]), torch.cat([layer.bias.detach() for layer in layers])
+def _multiply(levels: Tensor, packed: Tensor, steps: Tensor, zeros: Tensor) -> Tensor:
+    # Unlike `torch._int_mm`, this is also quick on processors without AVX-512.
+    multiply = torch.ops.onednn.qlinear_pointwise.default
+    return multiply(levels, 1.0, 0, packed, steps, zeros, None, 1.0, 0, torch.float32, "none", [], "")
 
 
-def _affine(matrix: Tensor, added: Tensor | float = 0) -> Dense:
-    """From a matrix whose last column is the bias."""
-    return Dense(matrix[:, :-1], matrix[:, -1] + added)
+@cache
+def _weight_limit() -> int:
+    """Processors without VNNI add pairs of products in 16 bits, which holds them only with weights of 7 bits."""
+    packed = torch.ops.onednn.qlinear_prepack(torch.full((64, 64), 127, dtype=torch.int8), None)
+    highest = torch.full((64, 64), 255, dtype=torch.uint8)
+    sums = _multiply(highest, packed, torch.ones(64), torch.zeros(64, dtype=torch.long))
+    return 127 if (sums == 64 * 127 * 255).all() else 63
+
+
+def _pool() -> ThreadPoolExecutor:
+    return _threads(torch.get_num_threads(), os.getpid())  # A forked server process has none of its parent's threads.
+
+
+@cache
+def _threads(count: int, process: int) -> ThreadPoolExecutor:
+    """Threads that each use one core. That spreads all of the work, where torch would spread the products alone."""
+    everyone = Barrier(count)
+
+    def confine(_: int) -> None:
+        torch.get_num_threads()  # A thread takes the process's setting at its first call.
+        torch.set_num_threads(1)
+        everyone.wait()
+
+    pool = ThreadPoolExecutor(count)
+    list(pool.map(confine, range(count)))
+    torch.set_num_threads(count)
+    return pool

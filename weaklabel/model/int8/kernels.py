@@ -72,13 +72,11 @@ def quantize_weights(weights: Array, limit: int, levels: Array, steps: Array) ->
 
 
 @_compiled
-def restore(products: Array, ranges: Array, offsets: Array, table: Array, rows: Array, column: int) -> None:
-    """Write a layer's outputs to these rows of `table`, from this column on."""
+def restore(products: Array, ranges: Array, offsets: Array) -> None:
     for token in range(len(products)):
-        row, target = products[token], table[rows[token]][column:]
-        step, low = ranges[token, 0], ranges[token, 1]
+        row, step, low = products[token], ranges[token, 0], ranges[token, 1]
         for n in range(len(row)):
-            target[n] = row[n] * step + low * offsets[0, n] + offsets[1, n]
+            row[n] = row[n] * step + low * offsets[0, n] + offsets[1, n]
 
 
 @_compiled

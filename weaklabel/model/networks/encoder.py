@@ -1,7 +1,7 @@
 """The lower layers of a pretrained transformer, with its tokenizer."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,7 +14,6 @@ from weaklabel.model.int8.bert import QuantizedBert
 from weaklabel.model.networks import word_pieces
 from weaklabel.model.networks.base import padded
 from weaklabel.model.networks.bert import Bert, is_plain_bert
-from weaklabel.model.networks.early_exit import EarlyExit
 from weaklabel.model.networks.word_pieces import WordPieces
 from weaklabel.text.characters import Ints
 from weaklabel.text.positions import end_to_end
@@ -35,8 +34,6 @@ class Encoder(nn.Module):
         self.depth: int = transformer.config.num_hidden_layers
         self.middle = self.depth // 2
         """The default method freezes this many layers."""
-        self.exits: Any = nn.ModuleList()
-        """Those of `EarlyExit`, from the lowest layer up. Only the int8 copy takes them."""
         # RoBERTa spends two of its positions on padding.
         self._longest = min(getattr(transformer.config, "max_position_embeddings", _LONGEST) - 2, _LONGEST)
 
@@ -51,10 +48,6 @@ class Encoder(nn.Module):
                 module.requires_grad_(False)
             elif isinstance(module, nn.ModuleList) and len(module) == self.depth:
                 module[: self.middle].requires_grad_(False)
-
-    def set_exits(self, exits: Iterable[EarlyExit]) -> None:
-        self.exits = nn.ModuleList(exits)
-        _INT8_COPIES.pop(self, None)
 
     def prepare(self, sentences: Sequence[str]) -> list[WordPieces]:
         return word_pieces.cut(self.tokenizer, sentences, self._longest)
@@ -84,14 +77,13 @@ class Encoder(nn.Module):
         if self.training or torch.is_grad_enabled():
             _INT8_COPIES.pop(self, None)
         elif isinstance(self.transformer, Bert) and predicts_in_int8(self.transformer.device):
-            return _INT8_COPIES.get(self) or _INT8_COPIES.setdefault(self, QuantizedBert(self.transformer, self.exits))
+            return _INT8_COPIES.get(self) or _INT8_COPIES.setdefault(self, QuantizedBert(self.transformer))
         return None
 
     def settings(self) -> dict[str, Any]:
         config = json.loads(self.transformer.config.to_json_string(use_diff=False))
         config.pop("_name_or_path", None)
-        exits = [early_exit.settings() for early_exit in self.exits]
-        return {"config": config, "tokenizer": self.tokenizer.to_str()} | ({"exits": exits} if exits else {})
+        return {"config": config, "tokenizer": self.tokenizer.to_str()}
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Encoder":
@@ -99,10 +91,7 @@ class Encoder(nn.Module):
 
         tokenizer = tokenizers.Tokenizer.from_str(settings["tokenizer"])
         if is_plain_bert(settings["config"]):
-            encoder = cls(Bert(settings["config"]), tokenizer)
-            sizes = {"width": encoder.width, "depth": encoder.depth}
-            encoder.set_exits(EarlyExit(**values, **sizes) for values in settings.get("exits", ()))
-            return encoder
+            return cls(Bert(settings["config"]), tokenizer)
 
         import transformers
         from transformers.initialization import no_init_weights

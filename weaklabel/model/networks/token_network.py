@@ -90,10 +90,6 @@ class TokenNetwork(Network):
 
     def forward(self, items: Sequence[TokenizedSentence]) -> Tensor:
         states, rows = self.encoder([item.pieces for item in items], self.layers)
-        return self.emissions(states, rows, items)
-
-    def emissions(self, states: Tensor, rows: Sequence[Ints], items: Sequence[TokenizedSentence]) -> Tensor:
-        """From the encoder's output for these sentences."""
         counts = np.array([len(item.token_lengths) for item in items])
         return self.head.scores(self.head.standardize(token_states(states, rows, items)), counts)
 

@@ -16,7 +16,6 @@ from weaklabel.model.tagger import Tagger
 from weaklabel.progress import log
 from weaklabel.text.characters import Floats
 from weaklabel.training.augmentation import augmented, batch_size
-from weaklabel.training.early_exits import fit_exits
 from weaklabel.training.encoders import load_encoder
 from weaklabel.training.examples import COMPLETE, Examples
 from weaklabel.training.loop import Fit, Objective, Schedule
@@ -73,7 +72,6 @@ def prior(run: TrainingRun, recipe: Recipe = RECIPE) -> Tagger:
         tagger = fine_tune(run, network, text, mined, round(recipe.tuning_tokens * (1 - coverage.overall / 2)), recipe)
         sample = text.first(examples, recipe.check_tokens)
         run.decoding = strict_enough(run.decoding, tagger, *sample, coverage, recipe)
-    fit_exits(tagger, network, examples, recipe)
     run.decoding = soften(tagger, run.decoding, recipe.temperature)
     return tagger
 

@@ -85,19 +85,6 @@ class Recipe:
     highest_least_score: float = 0.45
     """An unlisted name needs a score of the coverage less `score_below_coverage`, or else of this."""
 
-    # Early exits.
-    exits: tuple[tuple[int, int, float], ...] = ((2, 1, -1.4), (4, 0, -2.2))
-    """For each: the layer that it follows, its margin, and the log odds above which a word piece is a candidate."""
-    exit_tokens: int = 25_000
-    exit_entity_chance: float = 0.3
-    """A gate learns to keep the word pieces to which the whole network gives this chance of being in an entity."""
-    exit_misses: float = 0.05
-    """The share of those, of any one type, that it may lose."""
-    exit_most_kept: float = 0.6
-    """If an exit would keep more of the text than this, it and those above it save too little."""
-    exit_decay: float = 2.5e-3
-    exit_rank: int = 128
-
     # A BiLSTM has no pretrained states to probe, so it gets a constant G and augmentation instead.
     bilstm_log_g: float = -0.5
     bilstm_length_log_g: float = -0.1
