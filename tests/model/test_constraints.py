@@ -119,6 +119,6 @@ def test_an_entity_has_no_half_of_a_pair_of_brackets_at_its_edge(text, expected)
 
 def test_an_unsure_name_gives_way_to_the_match_inside_it():
     score = model((0, 1))("红花刺槐").entities[0].score
-    assert names(model((0, 1), least_score=score - 0.01), "红花刺槐") == [("红花刺槐", "PLANT")]
-    assert names(model((0, 1), least_score=score + 0.01), "红花刺槐") == [("刺槐", "PLANT")]
-    assert names(model((0, 1), least_score=score + 0.01), "红花油松") == []
+    assert names(model((0, 1), least_scores={"PLANT": score - 0.01}), "红花刺槐") == [("红花刺槐", "PLANT")]
+    assert names(model((0, 1), least_scores={"PLANT": score + 0.01}), "红花刺槐") == [("刺槐", "PLANT")]
+    assert names(model((0, 1), least_scores={"PLANT": score + 0.01}), "红花油松") == []

@@ -8,7 +8,7 @@ from weaklabel.lexicon.abbreviations import abbreviation_mentions, abbreviations
 from weaklabel.lexicon.dictionary import Dictionary
 from weaklabel.lexicon.labeller import Labelling
 from weaklabel.lexicon.matcher import inside_word
-from weaklabel.text.characters import NEWLINE, SPACE, CharacterSet, Ints
+from weaklabel.text.characters import NEWLINE, SPACE, CharacterSet, Floats, Ints
 from weaklabel.text.normalizer import Normalized
 from weaklabel.text.spans import Spans
 from weaklabel.text.tokens import chinese_gaps, is_word_character
@@ -34,9 +34,9 @@ def entity_breaks(text: Normalized, mentions: Spans) -> Ints:
     return positions[~mentions.touch(Spans(positions, positions))]
 
 
-def sure_enough(found: Spans, mentions: Spans, least_score: float) -> Spans:
-    """With the dictionaries' `mentions` in place of each other span that scores less than this."""
-    unsure = (found.scores < least_score) & (mentions.rows_of(found) < 0)
+def sure_enough(found: Spans, mentions: Spans, least_scores: Floats) -> Spans:
+    """With the dictionaries' `mentions` in place of each other span that scores less than its type has to."""
+    unsure = (found.scores < least_scores[found.types]) & (mentions.rows_of(found) < 0)
     return with_matches(found[~unsure], mentions[found[unsure].touch(mentions) & ~found[~unsure].touch(mentions)])
 
 

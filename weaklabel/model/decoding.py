@@ -31,8 +31,8 @@ class Decoding:
     """Taken from the log score of leaving a dictionary match untagged. A longer name around it pays nothing."""
     keeps_listed: bool = False
     """Whether listed terms are tagged even where the network disagrees."""
-    least_score: float = 0.0
-    """An entity that is no dictionary match needs this score. With less, the matches that it overlaps stand."""
+    least_scores: dict[str, float] = field(default_factory=dict)
+    """By type, what an entity that is no dictionary match must score. With less, the matches that it overlaps stand."""
 
     def __call__(self, tagger: Tagger, emissions: Tensor, tokens: Tokens, matches: Spans, breaks: Ints) -> Spans:
         """The entities under flat `emissions`, which this changes. None runs across a position in `breaks`."""

@@ -103,7 +103,8 @@ class Model:
         trusted = self._trusted(trusted, text)
         found = self._decode(text, mentions, replace(trusted, types=numbers[trusted.types]))
         found = replace(found, types=np.array(list(map(labeller.types.index, tagged_types)))[found.types])
-        found = sure_enough(found, self._trusted(mentions, text), self.decoding.least_score)
+        least_scores = np.array([self.decoding.least_scores.get(name, 0) for name in labeller.types])
+        found = sure_enough(found, self._trusted(mentions, text), least_scores)
 
         if labeller.normalizer.version == 1:
             found = found[~text.splits_rewrite(found.starts) & ~text.splits_rewrite(found.ends)]

@@ -43,7 +43,7 @@ class Suggestion(Candidate):
 
 def find_suggestions(corpus: Corpus, model: Model) -> list[Suggestion]:
     # With their bonus, the dictionaries' terms would confirm themselves.
-    decoding = replace(model.decoding, bonus=0, outside_penalty=0, keeps_listed=False, least_score=0)
+    decoding = replace(model.decoding, bonus=0, outside_penalty=0, keeps_listed=False, least_scores={})
     sample, dictionary = tag_sample(corpus, replace(model, decoding=decoding), _TOKENS), model.labeller.dictionary
     examples = replace(sample.examples, rejected=dictionary.rejected_terms)
     new = mining.mine(examples, sample.found, least=1)

@@ -10,13 +10,14 @@ import torch
 import weaklabel
 from weaklabel.lattice.labels import LabelSet
 from weaklabel.lexicon.labeller import Labeller
+from weaklabel.model.decoding import Decoding
 from weaklabel.text.normalizer import Normalizer
 from weaklabel.text.tokens import Tokens
 from weaklabel.training.examples import COMPLETE, MATCHED
 from weaklabel.training.loop import fit
-from weaklabel.training.methods.coverage import estimate_coverage
+from weaklabel.training.methods.coverage import CoverageEstimate, estimate_coverage
 from weaklabel.training.methods.prior import mine_names
-from weaklabel.training.methods.prior_decoding import soften
+from weaklabel.training.methods.prior_decoding import soften, wary_of_unlisted
 from weaklabel.training.methods.probe import EncodedText
 from weaklabel.training.methods.recipe import NEVER, RECIPE
 from weaklabel.training.methods.token_lattice import build_objective
@@ -110,3 +111,10 @@ def test_the_default_encoder_finds_names_that_a_short_list_lacks(cli, sample):
     found = {(entity.text, entity.label) for entity in model("稻纵卷叶螟发生时，可用氯虫苯甲酰胺防治。").entities}
     assert found >= {("稻纵卷叶螟", "PEST"), ("氯虫苯甲酰胺", "PESTICIDE")}
     assert not (model.labeller.dictionary.rows_of([name for name, _ in found]) >= 0).any()
+
+
+def test_a_thin_list_is_not_held_to_the_standard_of_the_strong_ones_beside_it():
+    coverage = CoverageEstimate(np.array([9500.0, 30]), np.array([10_000.0, 100]))
+    decoding = wary_of_unlisted(Decoding(), ("A", "B"), coverage, RECIPE)
+    assert decoding.least_scores == {"A": RECIPE.highest_least_score, "B": 0}
+    assert decoding.type_biases["A"] < decoding.type_biases["B"] == 0

@@ -23,11 +23,11 @@ def matches_as_evidence(labeller: Labeller, recipe: Recipe) -> Decoding:
 
 
 def wary_of_unlisted(decoding: Decoding, types: Sequence[str], coverage: CoverageEstimate, recipe: Recipe) -> Decoding:
-    """The more the lists cover, the likelier that a name they lack is none."""
+    """The more of a type the lists cover, the likelier that a name they lack is none."""
     biases = np.log(np.clip(1 - coverage.by_type, recipe.least_missed, recipe.strict_below) / recipe.strict_below)
-    least_score = np.clip(coverage.overall - recipe.score_below_coverage, 0, recipe.highest_least_score)
-    type_biases = dict(zip(types, biases.round(3).tolist(), strict=True))
-    return replace(decoding, type_biases=type_biases, least_score=round(float(least_score), 2))
+    scores = np.clip(coverage.by_type - recipe.score_below_coverage, 0, recipe.highest_least_score)
+    type_biases, least_scores = (dict(zip(types, values.round(3).tolist(), strict=True)) for values in (biases, scores))
+    return replace(decoding, type_biases=type_biases, least_scores=least_scores)
 
 
 def strict_enough(
