@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from weaklabel.model.crf.kernels import Array
@@ -24,6 +25,7 @@ from weaklabel.text.characters import Ints
 _TOKENS = 512
 """In one piece of work. More would not stay in the cache."""
 _ROUND = 16
+_libraries = cache(ThreadpoolController)
 
 
 class _Dense:
@@ -89,7 +91,9 @@ class QuantizedBert:
         owners = (np.cumsum(sizes) - sizes // 2 - 1) * parts // sizes.sum()
         edges = np.flatnonzero(np.diff(owners, prepend=-1, append=parts)).tolist()
         groups = [windows[start:end] for start, end in pairwise(edges)]
-        return torch.from_numpy(np.concatenate(list(_pool().map(lambda group: self._states(group, layers), groups))))
+        with _libraries().limit(limits=1, user_api="blas"):  # NumPy's own threads would fight with the pool's.
+            states = list(_pool().map(lambda group: self._states(group, layers), groups))
+        return torch.from_numpy(np.concatenate(states))
 
     @torch.no_grad()
     def _states(self, windows: Sequence[Ints], layers: Sequence[int]) -> Array:
