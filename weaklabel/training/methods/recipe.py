@@ -82,7 +82,7 @@ class Recipe:
     least_missed: float = 0.01
     """If the labels miss a smaller share of a type's mentions, the log of that ratio is its unlisted names' bias."""
     score_below_coverage: float = 0.35
-    highest_least_score: float = 0.45
+    highest_least_score: float = 0.3
     """An unlisted name needs a score of its type's coverage less `score_below_coverage`, or else of this."""
 
     # A BiLSTM has no pretrained states to probe, so it gets a constant G and augmentation instead.
