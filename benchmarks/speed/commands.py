@@ -114,16 +114,10 @@ def shape_rows(inputs: Inputs) -> Iterator[Sequence[object]]:
         "3M characters, 100,000 terms": [inputs.text(3 * _M), "--dict", inputs.terms(100_000)],
         "3M characters, a million terms": [inputs.text(3 * _M), "--dict", inputs.terms(_M)],
         "3M characters, 20,000 terms of 60 types": [inputs.text(3 * _M), "--dict", inputs.terms(20_000, 60)],
-        **{
-            f"{size}M times one character, and 200 long terms": [
-                inputs.file(f"same-{size}.txt", ["松" * 999 + "\n"] * 1000 * size),
-                *(
-                    "--dict",
-                    inputs.file("same.txt", ["松" * 200 + "\n", *("松" * length + "树\n" for length in range(1, 200))]),
-                ),
-            ]
-            for size in (1, 10)
-        },
     }
+    terms = inputs.file("same.txt", ["松" * 200 + "\n", *("松" * length + "树\n" for length in range(1, 200))])
+    for size in 1, 10:
+        text = inputs.file(f"same-{size}.txt", ["松" * 999 + "\n"] * 1000 * size)
+        shapes[f"{size}M times one character, and 200 long terms"] = [text, "--dict", terms]
     for name, arguments in shapes.items():
         yield name, timed(*WEAKLABEL, "annotate", *arguments, "-o", inputs.work / "out.parquet")

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from weaklabel import limits
-from weaklabel.document import Document
+from weaklabel.document import Document, Entity
 from weaklabel.io.folders import local_name
 from weaklabel.io.outputs import PathLike
 from weaklabel.io.settings import BUILTIN
@@ -127,16 +127,15 @@ class Labeller:
         found = self.label(text)
         return with_entities(documents, text, found.mentions, self.types, found.parts_of(found.mentions))
 
+    def whole_entities(self, names: Iterable[str]) -> dict[str, Entity | None]:
+        """For each name, the entity that the dictionaries and rules make of the whole of it, if any."""
+        documents = self.tag([Document("", name) for name in dict.fromkeys(names)])
+        return {one.text: next((e for e in one.entities if e.text == one.text), None) for one in documents}
+
     def canonical_names(self, names: Sequence[str]) -> list[str | None]:
         """For each name, its canonical name if the dictionaries and rules know the whole of it."""
-        distinct = list(dict.fromkeys(names))
-        known = {
-            document.text: entity.canonical
-            for document in self.tag([Document("", name) for name in distinct])
-            for entity in document.entities
-            if entity.text == document.text
-        }
-        return [known.get(name) for name in names]
+        entities = self.whole_entities(names)
+        return [entity.canonical if (entity := entities[name]) else None for name in names]
 
     def settings(self) -> dict[str, Any]:
         """Everything that `from_settings` needs, as JSON values."""

@@ -109,9 +109,8 @@ class Model:
         if labeller.normalizer.version == 1:
             found = found[~text.splits_rewrite(found.starts) & ~text.splits_rewrite(found.ends)]
         else:
-            found = following_definitions(
-                joined_words(whole_words(without_stray_brackets(found, text), text), text), text
-            )
+            for constraint in without_stray_brackets, whole_words, joined_words, following_definitions:
+                found = constraint(found, text)
         if self.decoding.keeps_listed:
             found = with_matches(found, mentions[numbers[mentions.types] < 0])
         rank = BUNDLED if self.decoding.keeps_listed else CORRECTION

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from weaklabel.document import Document, Entity
+from weaklabel.document import Entity
 from weaklabel.lexicon.labeller import Labeller
 
 _MOST_REMEMBERED = 200_000
@@ -23,7 +23,6 @@ class NameLookup:
         names = list(names)
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
-        new = [Document("", name) for name in dict.fromkeys(names) if name not in self._known]
-        for document in self._labeller.tag(new) if self._labeller and new else new:
-            self._known[document.text] = next((e for e in document.entities if e.text == document.text), None)
+        new = [name for name in names if name not in self._known]
+        self._known |= self._labeller.whole_entities(new) if self._labeller and new else dict.fromkeys(new)
         return [self._known[name] for name in names]

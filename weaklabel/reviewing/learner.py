@@ -60,7 +60,7 @@ class Learner:
         if not len(every.names):
             raise UserError("no listed name occurs in the text. Add a few under Lists.")
         # Corrected sentences are read first, and a few with a label, so that the first portion has something to learn.
-        has_name = np.bincount(np.searchsorted(every.starts, every.names.starts, "right") - 1, minlength=len(every)) > 0
+        has_name = np.bincount(every.rows_at(every.names.starts), minlength=len(every)) > 0
         urgent = np.flatnonzero((every.kinds == COMPLETE) | (has_name & (np.cumsum(has_name) <= 20)))
         self._quick.read([*dict.fromkeys([*every[urgent].sentences, *every.sentences])], self._reading_seconds)
         examples = every[np.flatnonzero([sentence in self._quick.states for sentence in every.sentences])]
@@ -108,8 +108,7 @@ class Learner:
 
     def _mentions(self, examples: Examples, spans: Spans, labeller: Labeller) -> Iterator[Mention]:
         """Flat spans as the user wrote them."""
-        for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True):
-            row = np.searchsorted(examples.starts, start, side="right") - 1
+        for row, start, end in zip(examples.rows_at(spans.starts), spans.starts, spans.ends, strict=True):
             if original := self._originals.get(sentence := examples.sentences[row]):
                 text = labeller.normalizer([original.text])
                 # Some rewrites depend on the rest of the document. Such a sentence is shown as it was normalised.
@@ -120,7 +119,7 @@ class Learner:
 
     def _unsure(self, examples: Examples, found: Spans, labeller: Labeller) -> list[Document]:
         found = found[examples.names.rows_of(found) < 0].replaced_by(examples.names[~found.enclose(examples.names)])
-        owners = np.searchsorted(examples.starts, found.starts, side="right") - 1
+        owners = examples.rows_at(found.starts)
         # The root keeps the longest sentences from always coming first.
         doubt = np.bincount(owners, found.scores * (1 - found.scores), len(examples)) / np.sqrt(examples.lengths + 20)
         doubt[examples.kinds == COMPLETE] = 0

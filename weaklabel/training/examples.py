@@ -83,8 +83,12 @@ class Examples:
         """The rows to read in one pass of training. Completely labelled sentences are there three times."""
         return np.repeat(np.arange(len(self)), np.where(self.kinds == COMPLETE, 3, 1))
 
+    def rows_at(self, positions: Ints) -> Ints:
+        """The sentence that holds each position."""
+        return np.searchsorted(self.starts, positions, side="right") - 1
+
     def kinds_at(self, positions: Ints) -> Ints:
-        return self.kinds[np.searchsorted(self.starts, positions, side="right") - 1]
+        return self.kinds[self.rows_at(positions)]
 
     @cached_property
     def names(self) -> Spans:

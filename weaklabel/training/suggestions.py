@@ -76,7 +76,7 @@ def _shown(
     best = dict(zip(examples.strings(mentions), mentions.starts.tolist(), strict=True))
     names = [name for name in names if name.name in best]
     positions = np.array([best[name.name] for name in names], np.int64)
-    rows = np.searchsorted(examples.starts, positions, side="right") - 1
+    rows = examples.rows_at(positions)
     text = model.labeller.normalizer([sample.originals[row] for row in rows])
     firsts = text.bounds[:-1] + positions - examples.starts[rows]
     places = to_original(Spans(firsts, firsts + np.array([len(name.name) for name in names], np.int64)), text)

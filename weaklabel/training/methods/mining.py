@@ -99,7 +99,7 @@ def with_enclosing(examples: Examples, found: Spans) -> Examples:
     """
     names = examples.names
     pieces = _is_weak(examples) & (examples.kinds_at(names.starts) == PARTIAL) & found.enclose(names)
-    wholes = found[np.unique(np.searchsorted(found.starts, names.starts[pieces], side="right") - 1)]
+    wholes = found[np.unique(found.holding(names.starts[pieces]))]
     return examples.with_names(wholes[_cuts_no_name(examples, wholes)])
 
 
@@ -140,7 +140,7 @@ def disputed(examples: Examples) -> Flags:
 
 def _neighbours(examples: Examples, spans: Spans) -> Iterator[tuple[int, str, int]]:
     """The row, the gap and the type of each span that one of its type follows within a character."""
-    sentences = np.searchsorted(examples.starts, spans.starts, side="right")
+    sentences = examples.rows_at(spans.starts)
     close = (spans.starts[1:] - spans.ends[:-1] <= 1) & (np.diff(spans.types) == 0) & (np.diff(sentences) == 0)
     for row in np.flatnonzero(close).tolist():
         yield row, examples.lowered[spans.ends[row] : spans.starts[row + 1]], int(spans.types[row])
